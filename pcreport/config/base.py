@@ -1,0 +1,23 @@
+"""What every section of the config has in common."""
+
+import datetime
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+def as_text(value: object) -> object:
+    """Names and levels may look like numbers, dates or booleans in YAML; they are text all the same."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value) if isinstance(value, int | float | datetime.date) else value
+
+
+Text = Annotated[str, BeforeValidator(as_text, json_schema_input_type=str | float | bool)]
+Positive = Annotated[float, Field(gt=0)]

@@ -1,0 +1,45 @@
+"""The `report` section: document control, the author's text and the house style."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pcreport.config.base import Section, Text
+
+
+class Waiver(Section):
+    phrase: str = Field(min_length=1, description="The flagged phrase that may stay.")
+    reason: str = Field(min_length=1, description="Why it may stay; printed in the appendix.")
+
+
+class AddedSection(Section):
+    title: Text = Field(description="The section's heading.")
+    text: str = Field(description="Markdown, inline or a .md file.")
+    after: str | None = Field(None, description="The section that it follows; by default the body's last.")
+
+
+class Style(Section):
+    logo: str | None = Field(None, description="A PNG, JPEG or SVG file.")
+    color: str = Field("#17456b", pattern=r"^#[0-9a-fA-F]{6}$", description="The accent colour, as #rrggbb.")
+    paper: Literal["A4", "Letter"] = Field("A4", description="The page size of the PDF and the Word file.")
+    omit: list[str] = Field([], description="Sections to leave out.")
+    add: list[AddedSection] = Field([], description="Sections of the author's own.")
+    templates: str | None = Field(None, description="A folder that overrides single templates or sentences.")
+
+
+class ReportSpec(Section):
+    kind: Literal["model", "peer"] = Field("model", description="Model documentation or a peer-review report.")
+    status: Literal["draft", "final"] = Field("draft", description="A final document must have no blocker.")
+    model_id: Text | None = Field(None, description="The model's identifier in your inventory.")
+    version: Text | None = Field(None, description="The version of the model or the document.")
+    owner: Text | None = Field(None, description="Who is accountable for the model.")
+    author: Text | None = Field(None, description="Who wrote the document.")
+    reviewer: Text | None = Field(None, description="Who reviews it.")
+    date: Text | None = Field(None, description="The document's date, as YYYY-MM-DD.")
+    blind: bool = Field(False, description="Leaves out the names of owner, author and reviewer.")
+    checklists: list[str] = Field([], description="Built-in checklists by name, or YAML files of your own.")
+    text: dict[str, str | dict[Text, str]] = Field(
+        {}, description="The author's statements in Markdown, inline or as .md files."
+    )
+    waivers: list[Waiver] = Field([], description="Flagged phrases that may stay.")
+    style: Style = Field(default_factory=Style, description="The house style.")

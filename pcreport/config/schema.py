@@ -1,0 +1,157 @@
+"""The sections of a config that define the analysis."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from pcreport.config.base import Positive, Section, Text
+from pcreport.config.expressions import Condition, Transform
+from pcreport.config.report import ReportSpec
+from pcreport.config.review import ReviewSpec
+from pcreport.config.source import DataSpec
+
+FamilyName = Literal[
+    "gaussian", "binomial", "poisson", "quasipoisson", "negative_binomial",
+    "gamma", "inverse_gaussian", "tweedie",
+]  # fmt: skip
+LinkName = Literal["identity", "log", "logit", "probit", "cloglog", "inverse", "inverse_squared", "sqrt"]
+MAX_SCENARIOS = 1_000
+
+
+class VariableSpec(Section):
+    label: Text | None = Field(None, description="The name that readers see.")
+    unit: Text | None = Field(None, description="The unit, such as $ or years.")
+    description: str | None = Field(None, description="A definition for the data dictionary.")
+    transform: Transform | None = Field(None, description="A formula in x, applied before anything else.")
+    type: Literal["number", "category"] | None = Field(None, description="By default, what the column holds.")
+    reference: Text | None = Field(None, description="The level that the others are compared with.")
+    merge: dict[Text, list[Text]] = Field({}, description="New levels, each with the levels that it replaces.")
+
+    @property
+    def is_category(self) -> bool:
+        return self.type == "category" or self.reference is not None or bool(self.merge)
+
+
+class VarianceRule(Section):
+    variance: float = Field(gt=0, le=1, description="The share of the inputs' variance to retain.")
+
+
+Rule = Annotated[int, Field(ge=1)] | Literal["kaiser", "elbow", "parallel", "cv"] | VarianceRule
+
+
+class PcaSpec(Section):
+    columns: list[Text] = Field(min_length=1, description="The inputs; * and ? are wildcards.")
+    scale: bool = Field(True, description="False analyses the covariance matrix.")
+    components: Rule = Field(description="How many components to retain, or the rule that decides.")
+    orient: dict[str, Text] = Field({}, description="For a component, the input that gets a positive weight.")
+    names: dict[str, Text] = Field({}, description="The author's name for a component.")
+    supplementary: list[Text] = Field([], description="Columns shown on the plots but not in the PCA.")
+
+
+class GivenVariable(Section):
+    mean: float = Field(description="The mean that was subtracted, after any transform.")
+    sd: Positive = Field(description="The standard deviation, after any transform.")
+
+
+class GivenSpec(Section):
+    variables: dict[Text, GivenVariable] = Field(min_length=1, description="The inputs, in order.")
+    scale: bool = Field(True, description="False if the inputs were centred but not divided by their SD.")
+    eigenvectors: dict[str, list[float]] = Field({}, description="Each component's weights, used as typed.")
+    correlations: dict[str, list[float]] = Field({}, description="In place of weights; needs eigenvalues.")
+    eigenvalues: dict[str, Positive] = Field({}, description="Each component's variance.")
+    names: dict[str, Text] = Field({}, description="The author's name for a component.")
+    coefficients: dict[Text, float] = Field({}, description="Intercept, PC1 and so on, and covariates' terms.")
+    covariance: list[list[float]] | None = Field(None, description="Of the coefficients, in their order.")
+    predictions: Text | None = Field(None, description="A column of production predictions to reconcile with.")
+
+
+class ModelSpec(Section):
+    response: Text | None = Field(None, description="The column to predict.")
+    family: FamilyName = Field(description="The response's distribution.")
+    link: LinkName | None = Field(None, description="By default identity, logit or log, by family.")
+    event: Text | None = Field(None, description="The value of a binomial response that counts as the event.")
+    trials: Text | None = Field(None, description="A column of trials; the response then counts events.")
+    power: float | None = Field(None, gt=1, lt=2, description="The Tweedie variance power.")
+    covariates: list[Text] = Field([], description="Columns that enter beside the scores, outside the PCA.")
+    exposure: Text | None = Field(None, description="A column of exposure; needs the log link.")
+    offset: Text | None = Field(None, description="A column added to the linear predictor.")
+    weights: Text | None = Field(None, description="A column of precision weights.")
+    frequency: Text | None = Field(None, description="A column that says how many times each row occurs.")
+    cluster: Text | None = Field(None, description="A column that groups rows which are not independent.")
+
+    @property
+    def link_name(self) -> LinkName:
+        defaults: dict[str, LinkName] = {"gaussian": "identity", "binomial": "logit"}
+        return self.link or defaults.get(self.family, "log")
+
+
+class Change(Section):
+    by: float | None = Field(None, description="Adds this, in the column's own units.")
+    by_sd: float | None = Field(None, description="Adds this many standard deviations.")
+    by_percent: float | None = Field(None, description="Adds this percentage of the value.")
+    to: float | Text | None = Field(None, description="Sets the value, or the level of a category.")
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(value is not None for value in (self.by, self.by_sd, self.by_percent, self.to)) != 1:
+            raise ValueError("give exactly one of by, by_sd, by_percent and to")
+        return self
+
+
+Baseline = Literal["means", "observed"] | dict[Text, float | Text]
+
+
+class ScenarioSpec(Section):
+    name: Text = Field(description="The scenario's name.")
+    change: dict[Text, Change] = Field({}, description="How each variable moves.")
+    component: dict[str, float] = Field({}, description="How far each component's score moves.")
+    baseline: Baseline = Field("means", description="The record or records that the move starts from.")
+    others: Literal["fixed", "follow"] = Field("fixed", description="Whether the other inputs move along.")
+
+    @model_validator(mode="after")
+    def _moves(self) -> Self:
+        if not self.change and not self.component:
+            raise ValueError("a scenario needs a change or a component, as in: change: {age: {by: 10}}")
+        return self
+
+
+class CurveSpec(Section):
+    variable: Text = Field(description="A numeric input or covariate.")
+    anchor: Literal["mean", "median"] | float = Field("mean", description="The value to compare with.")
+    baseline: Baseline = Field("means", description="The record or records that the curve describes.")
+    values: list[float] | None = Field(
+        None, min_length=1, max_length=1_000, description="By default a grid over the bulk of the data."
+    )
+
+
+class ValidationSpec(Section):
+    folds: int = Field(10, ge=2, le=100, description="The number of cross-validation folds.")
+    holdout: Condition | None = Field(None, description="Rows kept from the fit and used to validate it.")
+
+
+def _path_alone(value: object) -> object:
+    return {"path": value} if isinstance(value, str) else value
+
+
+class Settings(Section):
+    """A whole config file."""
+
+    title: Text | None = Field(None, description="The report's title.")
+    data: Annotated[DataSpec, BeforeValidator(_path_alone, json_schema_input_type=DataSpec | str)] = Field(
+        default_factory=DataSpec, description="The data file, or its path alone."
+    )
+    variables: dict[Text, VariableSpec] = Field({}, description="Labels, units, transforms and categories.")
+    pca: PcaSpec | None = Field(None, description="The principal component analysis.")
+    given: GivenSpec | None = Field(None, description="In place of pca: a model fitted elsewhere.")
+    model: ModelSpec | None = Field(None, description="The GLM; leave it out for a PCA-only report.")
+    scenarios: list[ScenarioSpec] | None = Field(
+        None, max_length=MAX_SCENARIOS, description="By default, one SD in each input."
+    )
+    curves: list[CurveSpec] | None = Field(
+        None, max_length=100, description="By default, the inputs with the largest coefficients per SD."
+    )
+    validation: ValidationSpec = Field(default_factory=ValidationSpec, description="Folds or a holdout.")
+    level: float = Field(0.95, ge=0.5, lt=1, description="The confidence level of every interval.")
+    seed: int = Field(1, ge=0, lt=2**63, description="Seeds the folds, the samples and the simulations.")
+    report: ReportSpec = Field(default_factory=ReportSpec, description="The document.")
+    review: ReviewSpec = Field(default_factory=ReviewSpec, description="Limits for later reviews.")
