@@ -1,0 +1,140 @@
+"""Numbers as a typesetter would print them: true minus signs, no `nan`, no `-0.00`, no `1e-05`."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple, TypeGuard
+
+ABSENT = "–"
+MINUS = "−"
+NO_BREAK = "\u00a0"
+SMALLEST_COUNT = 5
+"""A private document shows no count of rows below this."""
+
+MOST_DECIMALS = 7
+LARGEST_PLAIN = 1e13
+CURRENCIES = frozenset("$£€¥₹")
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Interval(NamedTuple):
+    """An estimate and its limits, rounded together. The limits are empty where there is no interval."""
+
+    estimate: str
+    low: str
+    high: str
+
+
+def known(value: float | None) -> TypeGuard[float]:
+    return value is not None and math.isfinite(value)
+
+
+def fixed(value: float | None, decimals: int = 2) -> str:
+    """Rounded to a decimal place; a negative place rounds to tens, hundreds and so on."""
+    if not known(value):
+        return ABSENT
+    if abs(value) >= LARGEST_PLAIN:
+        return _scientific(value, 3)
+    return f"{round(value, decimals):z,.{max(decimals, 0)}f}".replace("-", MINUS)
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """Rounded to significant digits, but never to the left of the decimal point."""
+    if not known(value):
+        return ABSENT
+    if value == 0:
+        return "0"
+    if not 10.0 ** (2 - MOST_DECIMALS) <= abs(value) < LARGEST_PLAIN:
+        return _scientific(value, digits)
+    return fixed(value, max(decimals_for(value, digits), 0))
+
+
+def plain(value: float | None, digits: int = 4) -> str:
+    """Like `number`, without trailing zeros: for values that someone typed, and for equations."""
+    mantissa, times, power = number(value, digits).partition(f"{NO_BREAK}×")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + times + power
+
+
+def signed(text: str) -> str:
+    """A formatted change, with a plus sign if it is a rise."""
+    return f"+{text}" if text[:1] not in (MINUS, ABSENT) and text.strip("0.,%") else text
+
+
+def decimals_for(value: float, digits: int) -> int:
+    """The decimal place of a value's last significant digit."""
+    return digits - 1 - int(f"{value:.{digits - 1}e}".partition("e")[2])
+
+
+def column(values: Iterable[float | None], digits: int = 3) -> list[str]:
+    """Values on one scale, to the decimal place that gives the largest its significant digits."""
+    every = list(values)
+    largest = max((abs(value) for value in every if known(value)), default=0)
+    decimals = decimals_for(largest, digits) if largest else 0
+    return [number(v, digits) if decimals > MOST_DECIMALS else fixed(v, max(decimals, 0)) for v in every]
+
+
+def interval(estimate: float | None, low: float | None, high: float | None) -> Interval:
+    """All three to the place of the second digit of the interval's shorter arm."""
+    if not (known(estimate) and known(low) and known(high)):
+        return Interval(number(estimate), "", "")
+    arm = min(estimate - low, high - estimate)
+    size = max(abs(low), abs(high))
+    # An exact fit, or a comparison of a record with itself, leaves only rounding error between the limits.
+    if arm <= size * 1e-9:
+        return Interval(number(estimate), number(low), number(high))
+    if low > 0 and high > 100 * low:
+        return Interval(number(estimate, 2), number(low, 2), number(high, 2))
+    decimals = decimals_for(arm, 2)
+    if decimals > MOST_DECIMALS or size >= LARGEST_PLAIN:
+        digits = [max(decimals - decimals_for(value, 1) + 1, 1) for value in (estimate, low, high)]
+        return Interval(*map(_scientific, (estimate, low, high), digits))
+    return Interval(*(_showing_sign(value, decimals) for value in (estimate, low, high)))
+
+
+def percent(share: float | None, decimals: int = 0) -> str:
+    """A share that is not quite none or all is never rounded to 0% or 100%."""
+    if not known(share):
+        return ABSENT
+    step = 10.0**-decimals
+    if 1e-12 < share * 100 < step / 2:
+        return f"<{fixed(step, decimals)}%"
+    if 1e-9 < 100 - share * 100 <= step / 2:
+        return f">{fixed(100 - step, decimals)}%"
+    return f"{fixed(share * 100, decimals)}%"
+
+
+def count(value: float | None, private: bool = False) -> str:
+    if private and known(value) and 0 < value < SMALLEST_COUNT:
+        return f"<{SMALLEST_COUNT}"
+    return fixed(value, 0)
+
+
+def p_value(value: float | None) -> str:
+    if not known(value):
+        return ABSENT
+    if value < 0.001:
+        return "<0.001"
+    return ">0.99" if value > 0.99 else fixed(value, 3 if value < 0.0995 else 2)
+
+
+def with_unit(text: str, unit: str | None) -> str:
+    """A formatted number in its unit: −$300, 12% or 10 years."""
+    if not unit or text == ABSENT:
+        return text
+    if unit in CURRENCIES:
+        sign = text[0] if text[0] in (MINUS, "+") else ""
+        return f"{sign}{unit}{text.removeprefix(sign)}"
+    return f"{text}{unit}" if unit in ("%", "°") else f"{text}{NO_BREAK}{unit}"
+
+
+def _showing_sign(value: float, decimals: int) -> str:
+    """A limit just off zero keeps one digit, because its sign decides what the interval says."""
+    if value and not round(value, decimals) and decimals_for(value, 1) <= decimals + 2:
+        decimals = decimals_for(value, 1)
+    return fixed(value, decimals)
+
+
+def _scientific(value: float, digits: int) -> str:
+    if value == 0:
+        return "0"
+    mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
+    return f"{mantissa.replace('-', MINUS)}{NO_BREAK}×{NO_BREAK}10{str(int(power)).translate(SUPERSCRIPTS)}"
