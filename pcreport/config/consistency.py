@@ -1,0 +1,103 @@
+"""Mistakes that span several keys and can be seen without the data."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from pcreport.config.config import KeyPath
+from pcreport.config.schema import GivenSpec, LinkName, ModelSpec, Settings
+from pcreport.errors import suggestion
+
+Problems = Iterator[tuple[KeyPath, str]]
+_PROBABILITY_LINKS = ("logit", "probit", "cloglog")
+
+
+def inconsistencies(settings: Settings) -> Problems:
+    if settings.pca is None and settings.given is None:
+        yield (), "a config needs a pca section (or given). `pcreport init DATA` prints one to start from."
+    if settings.pca and settings.given:
+        yield ("given",), "given replaces pca. Keep one of the two."
+    if settings.given:
+        yield from _given(settings.given, settings.model)
+        if settings.validation.holdout:
+            yield ("validation", "holdout"), "a given model is validated on all rows. Use data.where instead."
+    if settings.model:
+        yield from _model(settings.model, fitted=settings.given is None)
+    elif settings.validation.holdout or settings.scenarios or settings.curves:
+        key = "validation" if settings.validation.holdout else "scenarios" if settings.scenarios else "curves"
+        yield (key,), "this needs a model section. Add one, or remove this."
+    if settings.validation.holdout and "folds" in settings.validation.model_fields_set:
+        yield ("validation",), "give folds or a holdout, not both."
+    yield from _variables(settings)
+    yield from _repeats("scenarios", "name", [s.name for s in settings.scenarios or []])
+    yield from _repeats("curves", "variable", [c.variable for c in settings.curves or []])
+
+
+def _variables(settings: Settings) -> Problems:
+    for name, spec in settings.variables.items():
+        if spec.is_category and spec.transform:
+            yield ("variables", name, "transform"), "a category has no transform. Use merge to group levels."
+        if spec.is_category and spec.type == "number":
+            yield ("variables", name, "type"), "reference and merge are for categories. Set type: category."
+        merged = [level for levels in spec.merge.values() for level in levels]
+        if len(set(merged)) < len(merged):
+            yield ("variables", name, "merge"), "a level is listed twice. Put each in one group."
+
+
+def _repeats(section: str, key: str, names: list[str]) -> Problems:
+    for i, name in enumerate(names):
+        if name in names[:i]:
+            yield (section, i, key), f"'{name}' is used twice. Each entry needs its own {key}."
+
+
+def _model(model: ModelSpec, fitted: bool) -> Problems:
+    if fitted and model.response is None:
+        yield ("model", "response"), "this key is required. Name the column to predict."
+    if model.family == "tweedie" and model.power is None:
+        yield ("model", "power"), "a Tweedie model needs a power between 1 and 2, such as 1.6."
+    for key, family in (("power", "tweedie"), ("event", "binomial"), ("trials", "binomial")):
+        if getattr(model, key) is not None and model.family != family:
+            yield ("model", key), f"this applies to the {family} family only. Remove it or change the family."
+    if model.event is not None and model.trials is not None:
+        yield ("model", "event"), "with trials, the response counts the events. Remove event."
+    other_links = [link for link in get_args(LinkName) if link not in _PROBABILITY_LINKS]
+    links = [*_PROBABILITY_LINKS, "log", "identity"] if model.family == "binomial" else other_links
+    if model.link_name not in links:
+        yield ("model", "link"), f"this does not suit the {model.family} family. Use {', '.join(links)}."
+    if model.exposure and model.link_name != "log":
+        yield ("model", "exposure"), "exposure needs the log link. Set link: log, or use weights or offset."
+
+
+def _given(given: GivenSpec, model: ModelSpec | None) -> Problems:
+    if bool(given.eigenvectors) == bool(given.correlations):
+        yield ("given",), "give either eigenvectors, or correlations with eigenvalues."
+        return
+    key = "eigenvectors" if given.eigenvectors else "correlations"
+    vectors = given.eigenvectors or given.correlations
+    components = [f"PC{a + 1}" for a in range(len(vectors))]
+    if set(vectors) != set(components):
+        yield ("given", key), f"name the components {', '.join(components)}."
+        return
+    inputs = [name for name in given.variables if name not in given.coefficients]
+    for name, vector in vectors.items():
+        if len(vector) != len(inputs):
+            yield ("given", key, name), f"it has {len(vector)} values for {len(inputs)} inputs. Give one each."
+        elif given.correlations and max(map(abs, vector), default=0) > 1:
+            yield ("given", key, name), "correlations lie between -1 and 1. Are these weights (eigenvectors)?"
+    if (given.correlations or given.eigenvalues) and (lacking := set(components) - set(given.eigenvalues)):
+        yield ("given", "eigenvalues"), f"add the eigenvalue of {', '.join(sorted(lacking))}."
+    for name in given.names:
+        if name not in components:
+            yield ("given", "names", name), f"there is no such component. {suggestion(name, components)}"
+    if model is None:
+        if given.coefficients:
+            yield ("given", "coefficients"), "coefficients need a model section with the family. Add one."
+        return
+    for name in ["Intercept", *components]:
+        if name not in given.coefficients:
+            yield ("given", "coefficients"), f"add the coefficient of {name} (0 if it has none)."
+    for name in given.coefficients:
+        if name[:2] == "PC" and name[2:].isdigit() and name not in components:
+            yield ("given", "coefficients", name), f"this component has no {key}. Add them."
+    size = len(given.coefficients)
+    if given.covariance is not None and [len(row) for row in given.covariance] != [size] * size:
+        yield ("given", "covariance"), f"give {size} rows of {size} values, in the order of coefficients."

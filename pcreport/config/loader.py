@@ -1,0 +1,81 @@
+"""A path or a dict to a validated Config, with all its mistakes listed at once."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import chardet
+from pydantic import ValidationError
+
+from pcreport.config.config import Config, Origin
+from pcreport.config.consistency import inconsistencies
+from pcreport.config.mistakes import mistakes
+from pcreport.config.schema import Settings
+from pcreport.config.yaml_tree import MAX_BYTES, YamlError, read_yaml
+from pcreport.errors import InputError
+
+ConfigLike = Config | str | os.PathLike[str] | Mapping[str, Any]
+
+
+def load_config(config: ConfigLike, allow_outside_files: bool = False) -> Config:
+    if isinstance(config, Config):
+        return config
+    if isinstance(config, Mapping):
+        text, origin = _as_json(config), Origin()
+        document = json.loads(text)
+    else:
+        path = Path(config).absolute()
+        text = read_text(path)
+        try:
+            document, lines = read_yaml(text)
+        except YamlError as error:
+            raise InputError(f"{path.name}, {error}") from None
+        origin = Origin(path, lines)
+    return Config(_validate(document, origin), text, origin, allow_outside_files)
+
+
+def read_text(path: Path) -> str:
+    """A small text file that a user wrote, with plain line ends."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path} can't be read: {error.strerror}. Check the path.") from None
+    if len(raw) > MAX_BYTES:
+        raise InputError(f"{path.name} is larger than the limit of {MAX_BYTES:,} bytes. Is it the right file?")
+    try:
+        text = raw.decode(chardet.detect(raw, max_bytes=MAX_BYTES)["encoding"] or "utf-8")
+    except UnicodeError:
+        raise InputError(f"{path.name} is not readable text. Save it as UTF-8.") from None
+    return "\n".join(text.splitlines()) + "\n"
+
+
+def _as_json(config: Mapping[str, Any]) -> str:
+    """JSON is YAML too, and the round trip makes paths, dates, tuples and numpy values plain."""
+
+    def plain(value: Any) -> Any:
+        return value.tolist() if hasattr(value, "tolist") else str(value)
+
+    try:
+        return json.dumps(dict(config), indent=2, ensure_ascii=False, default=plain)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The config must hold plain values only: {error}.") from None
+
+
+def _validate(document: object, origin: Origin) -> Settings:
+    if not isinstance(document, dict):
+        problem = "a config is a YAML mapping with keys such as data and pca. `pcreport init DATA` prints one."
+        raise InputError(origin.message((), problem))
+    # A heading whose lines are all commented out reads as null.
+    document = {k: v for k, v in document.items() if v is not None or k not in Settings.model_fields}
+    try:
+        settings = Settings.model_validate(document)
+        problems = list(inconsistencies(settings))
+    except ValidationError as error:
+        problems = list(mistakes(error, document))
+    if problems:
+        problems.sort(key=lambda problem: origin.line(problem[0]) or 0)
+        raise InputError(*(origin.message(*problem) for problem in problems))
+    return settings
