@@ -72,8 +72,13 @@ def column(values: Iterable[float | None], digits: int = 3) -> list[str]:
     return [number(v, digits) if decimals > MOST_DECIMALS else fixed(v, max(decimals, 0)) for v in every]
 
 
-def interval(estimate: float | None, low: float | None, high: float | None) -> Interval:
-    """All three to the place of the second digit of the interval's shorter arm."""
+def interval(
+    estimate: float | None,
+    low: float | None,
+    high: float | None,
+    like: tuple[float | None, float | None] = (None, None),
+) -> Interval:
+    """All three to the second digit of the shorter arm of the interval, or of the limits that it stands beside."""
     if not (known(estimate) and known(low) and known(high)):
         return Interval(number(estimate), "", "")
     arm = min(estimate - low, high - estimate)
@@ -83,6 +88,8 @@ def interval(estimate: float | None, low: float | None, high: float | None) -> I
         return Interval(number(estimate), number(low), number(high))
     if low > 0 and high > 100 * low:
         return Interval(number(estimate, 2), number(low, 2), number(high, 2))
+    if known(like[0]) and known(like[1]) and like[0] < estimate < like[1]:
+        arm = min(estimate - like[0], like[1] - estimate, 10 * arm)
     decimals = decimals_for(arm, 2)
     if decimals > MOST_DECIMALS or size >= LARGEST_PLAIN:
         digits = [max(decimals - decimals_for(value, 1) + 1, 1) for value in (estimate, low, high)]

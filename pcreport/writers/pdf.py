@@ -1,0 +1,90 @@
+"""The typeset PDF: tagged, archival, and with the files that define the model attached."""
+
+import contextlib
+import datetime
+import gc
+import io
+import sys
+from collections.abc import Iterator, Mapping
+from types import ModuleType
+
+from markupsafe import Markup
+
+from pcreport.document.document import Document
+from pcreport.errors import InputError, ReportError
+from pcreport.writers.html import data_url, with_fonts
+
+VARIANT = "pdf/a-3a"
+INSTALL_PANGO = {
+    "darwin": "brew install pango",
+    "win32": "install MSYS2, then in its shell: pacman -S mingw-w64-x86_64-pango",
+}.get(sys.platform, "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0")
+_UNDATED = datetime.datetime(1980, 1, 1)
+_IMAGE = Markup('<img src="{}" alt="{}">')
+
+
+class PdfUnavailableError(ReportError):
+    """This machine lacks the libraries that lay out a PDF."""
+
+
+def pdf_bytes(document: Document, figures: Mapping[str, bytes], attachments: Mapping[str, bytes]) -> bytes:
+    weasyprint = load_weasyprint()
+    page = with_fonts(document.html, figures.values())
+    page = Document(page, document.title).with_figures(
+        lambda name, alt: str(_IMAGE.format(data_url("image/svg+xml", figures[name]), Markup(alt)))
+    )
+    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    date = _date(document.date)
+    files = [
+        weasyprint.Attachment(
+            file_obj=io.BytesIO(content),
+            name=name,
+            description=name,
+            created=date or _UNDATED,
+            modified=date or _UNDATED,
+            relationship="Source",
+            url_fetcher=fetcher,
+        )
+        for name, content in attachments.items()
+    ]
+    try:
+        with _collector_paused():
+            typeset = weasyprint.HTML(string=page, url_fetcher=fetcher).render()
+            if date:
+                typeset.metadata.created = typeset.metadata.modified = f"{date.isoformat()}Z"
+            return bytes(typeset.write_pdf(pdf_variant=VARIANT, attachments=files))
+    except weasyprint.urls.FatalURLFetchingError as error:
+        raise InputError(
+            f"report.style: a template refers to a file or an address, which a PDF may not load ({error}). "
+            "Embed it as a data: URL, or remove it."
+        ) from None
+
+
+def load_weasyprint() -> ModuleType:
+    try:
+        # Without Pango, the import prints advice of its own to stdout.
+        with contextlib.redirect_stdout(io.StringIO()):
+            import weasyprint
+    except OSError:
+        raise PdfUnavailableError(f"A PDF needs the Pango library. To get it: {INSTALL_PANGO}") from None
+    module: ModuleType = weasyprint
+    return module
+
+
+def _date(text: str | None) -> datetime.datetime | None:
+    try:
+        return datetime.datetime.combine(datetime.date.fromisoformat(text or ""), datetime.time())
+    except ValueError:
+        return None
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Layout keeps nearly all the boxes that it makes, so looking among them for garbage only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
