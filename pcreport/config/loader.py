@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import chardet
 from pydantic import ValidationError
 
 from pcreport.config.config import Config, Origin
@@ -46,9 +45,10 @@ def read_text(path: Path) -> str:
     if len(raw) > MAX_BYTES:
         raise InputError(f"{path.name} is larger than the limit of {MAX_BYTES:,} bytes. Is it the right file?")
     try:
-        text = raw.decode(chardet.detect(raw, max_bytes=MAX_BYTES)["encoding"] or "utf-8")
-    except UnicodeError:
-        raise InputError(f"{path.name} is not readable text. Save it as UTF-8.") from None
+        text = raw.decode(json.detect_encoding(raw))  # YAML allows the same Unicode encodings as JSON
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path.name}, line {line}: the encoding is not UTF-8. Save it as UTF-8.") from None
     return "\n".join(text.splitlines()) + "\n"
 
 

@@ -1,0 +1,20 @@
+"""Array types. `Array` also tells pydantic how to write one to model.json and read it back."""
+
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import PlainSerializer, PlainValidator
+
+
+def _read(values: object) -> NDArray[np.float64]:
+    try:
+        return np.array(values, dtype=np.float64)
+    except TypeError as error:
+        raise ValueError(error) from None
+
+
+Array = Annotated[NDArray[np.float64], PlainValidator(_read), PlainSerializer(np.ndarray.tolist)]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+Hashes = NDArray[np.uint64]

@@ -1,0 +1,96 @@
+"""The levels of a category or of a binary response, from the labels that the data holds."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from pcreport.config.config import Config
+from pcreport.config.schema import VariableSpec
+from pcreport.data.design import Variable
+from pcreport.data.evaluate import fold_truth_word
+from pcreport.errors import listing, suggestion
+
+MAX_LEVELS = 1_000
+Counts = dict[str, float]
+
+
+def sorted_levels(labels: Iterable[str]) -> list[str]:
+    """By value if all are numbers, and by character code otherwise."""
+    ordered = sorted(labels)
+    try:
+        return sorted(ordered, key=float)
+    except ValueError:
+        return ordered
+
+
+def _unify(counts: Counts) -> Counts:
+    """Counts Yes, YES and yes together, under the commonest spelling."""
+    spelling: dict[str, str] = {}
+    unified: Counts = {}
+    for label in sorted(counts, key=lambda label: (-counts[label], label)):
+        level = spelling.setdefault(fold_truth_word(label), label)
+        unified[level] = unified.get(level, 0) + counts[label]
+    return unified
+
+
+def _shares(variable: Variable, counts: Counts) -> Variable:
+    totals: Counter[int] = Counter()
+    for label, count in counts.items():
+        totals[variable.level_index(label)] += int(count)
+    total = sum(totals[i] for i in range(len(variable.levels))) or 1
+    return replace(variable, shares=tuple(totals[i] / total for i in range(len(variable.levels))))
+
+
+def merges(spec: VariableSpec) -> dict[str, str]:
+    return {old: new for new, olds in spec.merge.items() for old in olds}
+
+
+def with_levels(variable: Variable, spec: VariableSpec, counts: Counts, config: Config) -> Variable:
+    key, seen = ("variables", variable.name), {fold_truth_word(label): label for label in _unify(counts)}
+    for new, olds in spec.merge.items():
+        if not any(fold_truth_word(label) in seen for label in [new, *olds]):
+            problem = f"no row that is used has the level '{olds[0] if olds else new}'."
+            raise config.error((*key, "merge", new), f"{problem} {suggestion(str(olds[:1]), seen.values())}")
+    merged = merges(spec)
+    gone = set(map(fold_truth_word, merged))
+    levels = sorted_levels({label for folded, label in seen.items() if folded not in gone} | set(spec.merge))
+    if spec.reference is not None:
+        wanted = fold_truth_word(merged.get(spec.reference, spec.reference))
+        if wanted not in map(fold_truth_word, levels):
+            problem = f"no row that is used has the level '{spec.reference}'."
+            raise config.error((*key, "reference"), f"{problem} {suggestion(spec.reference, levels)}")
+        levels.sort(key=lambda level: fold_truth_word(level) != wanted)
+    return _shares(replace(variable, levels=tuple(levels), merged=merged), counts)
+
+
+def with_event(variable: Variable, event: str | None, counts: Counts, config: Config) -> Variable:
+    labels = sorted_levels(_unify(counts))
+    folded = [fold_truth_word(label) for label in labels]
+    if len(labels) != 2:
+        remedy = (
+            "A model needs rows with and without the event; check data.where."
+            if len(labels) < 2
+            else "Keep two with data.where, merge them under variables, or give model.trials for counts."
+        )
+        problem = f"a binomial response has two values, but '{variable.name}' has {listing(labels)}."
+        raise config.error(("model", "response"), f"{problem} {remedy}")
+    if event is None and sorted(folded) not in (["0", "1"], ["false", "true"]):
+        problem = f"'{variable.name}' holds {labels[0]} and {labels[1]}. Add `event:` with the one to model."
+        raise config.error(("model", "response"), problem)
+    wanted = max(folded) if event is None else event
+    matches = [label for label in labels if label == wanted] or [
+        label for label in labels if label.lower() == wanted.lower()
+    ]
+    if not matches:
+        raise config.error(("model", "event"), f"'{variable.name}' is never '{event}'. {suggestion(wanted, labels)}")
+    levels = tuple(sorted(labels, key=lambda label: label == matches[0]))
+    return _shares(replace(variable, levels=levels), counts)
+
+
+def merged_counts(counts: Counts, spec: VariableSpec) -> Counts:
+    merged: Counts = {}
+    renamed = {fold_truth_word(old): new for old, new in merges(spec).items()}
+    for label, count in counts.items():
+        level = renamed.get(fold_truth_word(label), label)
+        merged[level] = merged.get(level, 0) + count
+    return merged
