@@ -1,15 +1,17 @@
 """The `report` section: document control, the author's text and the house style."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from pcreport.config.base import Section, Text
 
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
 
 class Waiver(Section):
-    phrase: str = Field(min_length=1, description="The flagged phrase that may stay.")
-    reason: str = Field(min_length=1, description="Why it may stay; printed in the appendix.")
+    phrase: Words = Field(description="The flagged phrase that may stay.")
+    reason: Words = Field(description="Why it may stay; printed in the appendix.")
 
 
 class AddedSection(Section):
@@ -28,7 +30,9 @@ class Style(Section):
 
 
 class ReportSpec(Section):
-    kind: Literal["model", "peer"] = Field("model", description="Model documentation or a peer-review report.")
+    kind: Literal["model", "peer"] = Field(
+        "model", description="Model documentation or a peer-review report."
+    )
     status: Literal["draft", "final"] = Field("draft", description="A final document must have no blocker.")
     model_id: Text | None = Field(None, description="The model's identifier in your inventory.")
     version: Text | None = Field(None, description="The version of the model or the document.")
@@ -38,8 +42,11 @@ class ReportSpec(Section):
     date: Text | None = Field(None, description="The document's date, as YYYY-MM-DD.")
     blind: bool = Field(False, description="Leaves out the names of owner, author and reviewer.")
     checklists: list[str] = Field([], description="Built-in checklists by name, or YAML files of your own.")
-    text: dict[str, str | dict[Text, str]] = Field(
+    text: dict[str, str | dict[Text, str] | None] = Field(
         {}, description="The author's statements in Markdown, inline or as .md files."
+    )
+    not_applicable: dict[str, dict[Text, Words]] = Field(
+        {}, description="By checklist, the items that do not apply, each with the reason."
     )
     waivers: list[Waiver] = Field([], description="Flagged phrases that may stay.")
     style: Style = Field(default_factory=Style, description="The house style.")

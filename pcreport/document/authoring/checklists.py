@@ -1,0 +1,108 @@
+"""Which items of a checklist a document answers, and what its author still owes."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from pcreport.config.schema import Settings
+from pcreport.document.authoring.content import Checklist, ChecklistItem, Owed
+from pcreport.document.authoring.library import ChecklistSpec, ItemSpec, StatementSpec
+from pcreport.document.authoring.sections import home, is_omitted
+from pcreport.errors import listing
+
+# A section has something to say only if the results hold this table.
+_CORE_TABLES = {
+    "data": "rows", "flow": "rows", "dictionary": "variables", "table-one": "rows", "components": "loadings",
+    "model": "terms", "coefficients": "coefficients", "scenarios": "scenarios", "curves": "curves",
+    "validation": "performance", "sensitivity": "components_path", "equation": "terms",
+    "samples": "sample_steps",
+}  # fmt: skip
+_ALWAYS_PRINTED = ("summary", "methods", "checklists", "reproduce", "run-record", "sign-off")
+
+
+@dataclass
+class Ledger:
+    """Answers items from what the document holds, and keeps a list of whatever was asked for in vain."""
+
+    settings: Settings
+    tables: Collection[str]
+    specs: dict[str, StatementSpec]
+    written: Collection[str]
+    without_rationale: list[str]
+    owed: dict[str, Owed] = field(default_factory=dict)
+
+    def require(self, statement: str) -> None:
+        self._record(self._statement_debts(statement))
+
+    def checklist(self, name: str, spec: ChecklistSpec) -> Checklist:
+        reasons = self.settings.report.not_applicable.get(name, {})
+        items = tuple(self._item(name, item, reasons.get(item.id)) for item in spec.items)
+        return Checklist(name, spec.title, spec.edition, items)
+
+    def _item(self, checklist: str, item: ItemSpec, reason: str | None) -> ChecklistItem:
+        if reason := reason or self._why_inapplicable(item):
+            return ChecklistItem(item.id, item.text, "not applicable", None, reason)
+        statements, debts = list(item.statements), list(self._control_debts(item))
+        if item.section and not self._is_computed(item.section, item.tables):
+            if item.otherwise:
+                statements.append(item.otherwise)
+            elif is_omitted(item.section, self.settings.report):
+                debts.append(self._omission(item.section))
+            else:
+                prompt = f"The analysis has no result for this item. Say why it does not apply: {item.text}"
+                key = f"report.not_applicable.{checklist}.{item.id}"
+                debts.append(Owed(key, f"An answer to item {item.id}", prompt))
+        debts += [debt for statement in statements for debt in self._statement_debts(statement)]
+        if debts:
+            self._record(iter(debts))
+            titles = "; ".join(dict.fromkeys(debt.title for debt in debts))
+            return ChecklistItem(item.id, item.text, "missing", None, f"Owed: {titles}.")
+        section = self.specs[statements[0]].section if statements else item.section or "summary"
+        status = "supplied" if statements or item.control else "computed"
+        return ChecklistItem(item.id, item.text, status, home(section, self.settings.report))
+
+    def _why_inapplicable(self, item: ItemSpec) -> str | None:
+        model, given = self.settings.model, self.settings.given
+        if item.applies in ("model", "fitted", "binary") and model is None:
+            return "The analysis has no response."
+        if item.applies == "fitted" and given:
+            return "The model was fitted elsewhere."
+        if item.applies == "given" and not given:
+            return "The model was fitted in this analysis."
+        if item.applies == "binary" and model and model.family != "binomial":
+            return "The response is not binary."
+        return None
+
+    def _is_computed(self, section: str, tables: list[str]) -> bool:
+        needed = [*tables, _CORE_TABLES[section]] if section in _CORE_TABLES else tables
+        has_content = all(t in self.tables for t in needed) if needed else section in _ALWAYS_PRINTED
+        return has_content and not is_omitted(section, self.settings.report)
+
+    def _statement_debts(self, key: str) -> Iterator[Owed]:
+        spec = self.specs[key]
+        if key == "rationale" and self.without_rationale:
+            yield Owed(
+                "report.text.rationale", f"Rationale for {listing(self.without_rationale)}", spec.prompt
+            )
+        elif key != "rationale" and key not in self.written:
+            yield Owed(f"report.text.{key}", spec.title, spec.prompt)
+        if is_omitted(spec.section, self.settings.report):
+            yield self._omission(spec.section)
+
+    def _control_debts(self, item: ItemSpec) -> Iterator[Owed]:
+        report = self.settings.report
+        for name in item.control:
+            if not (getattr(report, name) or "").strip():
+                words = name.replace("_id", " identifier")
+                yield Owed(
+                    f"report.{name}", words.capitalize(), f"Give the {words} for the document control."
+                )
+        if item.control and not item.statements and is_omitted("summary", report):
+            yield self._omission("summary")
+
+    def _omission(self, section: str) -> Owed:
+        name = home(section, self.settings.report)
+        prompt = "The house style leaves out this section, which the document needs. Restore it."
+        return Owed("report.style.omit", f"The section ‘{name}’", prompt)
+
+    def _record(self, debts: Iterator[Owed]) -> None:
+        self.owed.update({f"{debt.key} {debt.title}": debt for debt in debts})

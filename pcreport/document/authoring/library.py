@@ -1,0 +1,110 @@
+"""The data files behind the author's text: statements and checklists, built in or the user's own."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from pcreport.config.base import Section, Text
+from pcreport.config.config import Config, KeyPath, Origin
+from pcreport.config.loader import read_text
+from pcreport.config.yaml_tree import YamlError, read_yaml
+from pcreport.document.authoring.sections import SECTIONS
+from pcreport.errors import InputError, suggestion
+
+BUILT_IN = ("asop-56", "naic-glm", "sr-26-2", "tripod-ai")
+
+
+class StatementSpec(Section):
+    title: Text
+    section: str
+    prompt: str = "Write this statement."
+
+
+class ItemSpec(Section):
+    id: Text
+    text: str
+    statements: list[str] = []
+    control: list[Literal["model_id", "version", "owner", "author", "reviewer", "date"]] = []
+    section: str | None = None
+    tables: list[str] = []
+    otherwise: str | None = None
+    applies: Literal["always", "model", "fitted", "given", "binary"] = "always"
+
+
+class ChecklistSpec(Section):
+    title: Text
+    edition: Text
+    statements: dict[str, StatementSpec] = {}
+    items: list[ItemSpec] = Field(min_length=1)
+
+
+def packaged(name: str) -> Any:
+    return read_yaml(files("pcreport.templates").joinpath(name).read_text(encoding="utf-8"))[0]
+
+
+@cache
+def _standard_statements() -> dict[str, StatementSpec]:
+    return {key: StatementSpec(**spec) for key, spec in packaged("checklists/statements.yaml").items()}
+
+
+def known_statements(checklists: dict[str, ChecklistSpec]) -> dict[str, StatementSpec]:
+    own = {key: spec for checklist in checklists.values() for key, spec in checklist.statements.items()}
+    return _standard_statements() | own
+
+
+def chosen_checklists(config: Config) -> dict[str, ChecklistSpec]:
+    report = config.settings.report
+    by_default = report.kind == "peer" and "checklists" not in report.model_fields_set
+    names = ["tripod-ai"] if by_default else report.checklists
+    return {name: _checklist(config, ("report", "checklists", i), name) for i, name in enumerate(names)}
+
+
+@cache
+def _built_in(name: str) -> ChecklistSpec:
+    return ChecklistSpec.model_validate(packaged(f"checklists/{name}.yaml"))
+
+
+def _checklist(config: Config, key: KeyPath, name: str) -> ChecklistSpec:
+    if name in BUILT_IN:
+        return _built_in(name)
+    if not name.lower().endswith((".yaml", ".yml")):
+        problem = f"'{name}' is neither a built-in checklist nor a .yaml file. {suggestion(name, BUILT_IN)}"
+        raise config.error(key, problem)
+    path = config.included_path(key, name)
+    try:
+        document, lines = read_yaml(read_text(path))
+    except YamlError as error:
+        raise InputError(f"{path.name}, {error}") from None
+    origin = Origin(path, lines)
+    try:
+        checklist = ChecklistSpec.model_validate(document)
+    except ValidationError as error:
+        remedy = "A checklist has a title, an edition and items, each with an id, a text and what answers it."
+        raise InputError(
+            *(origin.message(e["loc"], f"{e['msg']}.") for e in error.errors()), remedy
+        ) from None
+    if problems := broken_references(checklist):
+        raise InputError(*(origin.message(*problem) for problem in problems))
+    return checklist
+
+
+def broken_references(checklist: ChecklistSpec) -> list[tuple[KeyPath, str]]:
+    statements = list(known_statements({"": checklist}))
+    problems: list[tuple[KeyPath, str]] = []
+
+    def expect(key: KeyPath, name: str | None, noun: str, valid: list[str]) -> None:
+        if name is not None and name not in valid:
+            problems.append((key, f"there is no {noun} '{name}'. {suggestion(name, valid)}"))
+
+    for name, statement in checklist.statements.items():
+        expect(("statements", name, "section"), statement.section, "section", list(SECTIONS))
+    for i, item in enumerate(checklist.items):
+        expect(("items", i, "section"), item.section, "section", list(SECTIONS))
+        expect(("items", i, "otherwise"), item.otherwise, "statement", statements)
+        for name in item.statements:
+            expect(("items", i, "statements"), name, "statement", statements)
+        if not (item.section or item.statements or item.control):
+            problems.append((("items", i), "nothing answers this item. Give it a section or statements."))
+    return problems

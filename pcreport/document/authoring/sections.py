@@ -1,0 +1,37 @@
+"""The sections of each kind of document, as far as the author's text and the checklists need to know them."""
+
+from pcreport.config.report import ReportSpec
+
+SECTIONS = (
+    "summary", "methods", "data", "flow", "dictionary", "table-one", "components", "model", "coefficients",
+    "scenarios", "curves", "validation", "sensitivity", "limitations", "findings", "declarations", "equation",
+    "samples", "checklists", "waivers", "reproduce", "run-record", "sign-off",
+)  # fmt: skip
+
+# Where a kind of document has no section of that id, this one stands in for it.
+_STAND_INS = {
+    "model": {
+        "methods": "model",
+        "flow": "data",
+        "table-one": "dictionary",
+        "declarations": "sign-off",
+        "reproduce": "run-record",
+    },
+    "peer": {
+        "model": "methods",
+        "data": "flow",
+        "dictionary": "table-one",
+        "sign-off": "declarations",
+        "run-record": "reproduce",
+        "samples": "equation",
+    },
+}
+
+
+def home(section: str, report: ReportSpec) -> str:
+    """The id under which this kind of document prints a section's content."""
+    return _STAND_INS[report.kind].get(section, section)
+
+
+def is_omitted(section: str, report: ReportSpec) -> bool:
+    return home(section, report) in report.style.omit

@@ -1,0 +1,106 @@
+"""Finds phrases that claim more than a predictive model can show. The rules are in templates/wording.yaml."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from pcreport.document.authoring.library import packaged
+from pcreport.stats.results import Severity
+
+CONTEXT = 160
+"""How many characters on each side of a phrase can excuse it."""
+
+
+@dataclass(frozen=True)
+class Flag:
+    start: int
+    end: int
+    phrase: str
+    kind: str
+    severity: Severity
+    better: str
+
+
+@dataclass(frozen=True)
+class _Rule:
+    kind: str
+    severity: Severity
+    pattern: str
+    better: str
+    unless_before: str | None = None
+    unless_after: str | None = None
+    only_with: str | None = None
+    deniable: bool = True
+
+
+@dataclass(frozen=True)
+class _Rules:
+    rules: list[_Rule]
+    terms_of_art: str
+    clause_break: str
+    denial: str
+    hedge: str
+
+
+@cache
+def _rules() -> _Rules:
+    data = packaged("wording.yaml")
+
+    def expand(pattern: str | list[str]) -> str:
+        """A list means any of its patterns; <name> stands for a list of words. Line breaks mean nothing."""
+        text = pattern if isinstance(pattern, str) else "|".join(pattern)
+        text = re.sub(r"(?<![?P])<(\w+)>", lambda match: expand(data["words"][match[1]]), text)
+        return "(?:" + text.replace("\n", "") + ")"
+
+    patterns = ("pattern", "unless_before", "unless_after")
+    rules = [
+        _Rule(kind, group["severity"], **{k: expand(v) if k in patterns else v for k, v in rule.items()})
+        for kind, group in data["kinds"].items()
+        for rule in group["rules"]
+    ]
+    return _Rules(rules, *(expand(data[key]) for key in ("terms_of_art", "clause_break", "denial", "hedge")))
+
+
+def check_wording(text: str, may_hedge: bool = False, link: str | None = None) -> list[Flag]:
+    """The flagged phrases of one paragraph, in order. A rationale may offer a hedged mechanism."""
+    rules, flags = _rules(), list[Flag]()
+    # One character for another, so that positions in the original still hold.
+    plain = re.sub(r"\s", " ", text).replace("’", "'")
+    plain = re.sub(rf"(?i)\b{rules.terms_of_art}\b", lambda match: "x" * len(match[0]), plain)
+    taken = bytearray(len(text))
+    for rule in rules.rules:
+        if rule.only_with not in (None, link):
+            continue
+        for match in re.finditer(rf"(?i)\b{rule.pattern.replace(' ', ' +')}\b", plain):
+            start, end = match.span()
+            if not any(taken[start:end]) and not _is_excused(rule, plain, start, end, may_hedge):
+                taken[start:end] = b"\1" * (end - start)
+                phrase = " ".join(text[start:end].split())
+                flags.append(Flag(start, end, phrase, rule.kind, rule.severity, rule.better))
+    return sorted(flags, key=lambda flag: flag.start)
+
+
+def _is_excused(rule: _Rule, text: str, start: int, end: int, may_hedge: bool) -> bool:
+    rules = _rules()
+    before = re.sub(" +", " ", text[max(start - CONTEXT, 0) : start]).lower()
+    after = re.sub(" +", " ", text[end : end + CONTEXT]).lower()
+    clause = re.split(rules.clause_break, before)[-1]
+    return bool(
+        (rule.unless_before and re.search(rf"(?:^|\b){rule.unless_before} ?$", before))
+        or (rule.unless_after and re.match(rf" ?{rule.unless_after}(?!(?<=\w)\w)", after))
+        or (rule.deniable and re.search(rules.denial, clause))
+        or (
+            may_hedge
+            and rule.kind != "overclaim"
+            and re.search(rules.hedge, re.split(r"[.;!?] ", before)[-1])
+        )
+    )
+
+
+def is_waived(flag: Flag, text: str, phrase: str) -> bool:
+    """Whether the waiver's phrase stands in the text and covers the flagged words."""
+    pattern = r"\s+".join(map(re.escape, phrase.split()))
+    nearby = text[max(flag.start - 2 * len(phrase), 0) : flag.end + 2 * len(phrase)]
+    offset = max(flag.start - 2 * len(phrase), 0)
+    spans = (match.span() for match in re.finditer(pattern, nearby, re.IGNORECASE))
+    return any(start + offset <= flag.start and flag.end <= end + offset for start, end in spans)

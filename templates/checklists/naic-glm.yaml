@@ -1,0 +1,24 @@
+title: NAIC review of predictive models in rate filings
+edition: Mapped by topic; the source's item numbers are not used
+items:
+  - {id: Sources, text: Where the data comes from and what it covers, statements: [data]}
+  - {id: Adjustments, text: What was changed in the data or left out of it, statements: [data_review]}
+  - {id: Dictionary, text: Each variable with its role and range, section: dictionary}
+  - {id: Rationale, text: A reason for each variable, statements: [rationale]}
+  - id: Correlations
+    text: How the inputs move together
+    section: components
+    tables: [correlations]
+    otherwise: method
+  - {id: Why a PCA, text: The reason for reducing the inputs, statements: [method]}
+  - {id: PCA steps, text: "Each step from inputs to scores, with the names of both", section: components}
+  - {id: Specification, text: "Distribution, link and weights", section: model, applies: model}
+  - {id: Tests, text: A test of each fitted term, section: model, applies: fitted}
+  - id: Lift and Gini
+    text: Ranking of records that the fit did not see
+    section: validation
+    tables: [calibration]
+    otherwise: validation
+    applies: model
+  - {id: Stability, text: Whether the results hold over the years, statements: [stability], applies: model}
+  - {id: Samples, text: Records worked from inputs to prediction, section: samples, applies: model}

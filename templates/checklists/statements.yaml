@@ -1,0 +1,117 @@
+# The statements that an author can write under report.text, in reading order.
+purpose:
+  title: Purpose
+  section: summary
+  prompt: Say what the model is for, who uses it and for which decisions.
+background:
+  title: Background
+  section: methods
+  prompt: Say why the model is needed and which models exist already.
+materiality:
+  title: Materiality
+  section: model
+  prompt: Say how much rests on the model's output.
+data:
+  title: Sources
+  section: data
+  prompt: Say where the data comes from, and which period and population it covers.
+participants:
+  title: Setting and participants
+  section: data
+  prompt: Describe the setting, who was eligible and any treatment that they received.
+data_review:
+  title: Review and adjustments
+  section: data
+  prompt: Say how the data was checked, what was adjusted and which defects remain.
+sample_size:
+  title: Sample size
+  section: data
+  prompt: Say how the number of records was arrived at and why it suffices.
+outcome:
+  title: The response
+  section: dictionary
+  prompt: Define the response, and say how and when it was measured.
+predictors:
+  title: The inputs
+  section: dictionary
+  prompt: Say how the inputs were chosen, and how and when they were measured.
+rationale:
+  title: Rationale
+  section: dictionary
+  prompt: For each input and covariate, say why it belongs in the model.
+method:
+  title: Why components
+  section: components
+  prompt: Say why the inputs are reduced to components, and why to this number.
+model:
+  title: Choice of model
+  section: model
+  prompt: Say why this distribution, link and set of terms suit the purpose.
+vendor:
+  title: Origin of the model
+  section: model
+  prompt: Say who built the model and what you know of how it was built.
+validation:
+  title: Assessment
+  section: validation
+  prompt: Say how the model was tested on data that it was not fitted to, and what you conclude.
+stability:
+  title: Stability over time
+  section: validation
+  prompt: Say how well the model holds from one period to the next.
+fairness:
+  title: Fairness
+  section: validation
+  prompt: Say what was done to compare the model's behaviour between groups of people.
+interpretation:
+  title: Interpretation
+  section: limitations
+  prompt: Say what the results mean for the aim, and how they compare with earlier work.
+limitations:
+  title: Limitations
+  section: limitations
+  prompt: Say where the model is weak and what it must not be used for.
+use:
+  title: Use in practice
+  section: limitations
+  prompt: Say what a user needs, what to do when an input is lacking, and what work comes next.
+reliance:
+  title: Reliance on others
+  section: limitations
+  prompt: Name the data, models and expertise of others that the work relies on.
+monitoring:
+  title: Monitoring
+  section: limitations
+  prompt: Say how often the model is reviewed, against which limits, and who acts on a breach.
+changes:
+  title: Changes
+  section: sign-off
+  prompt: Say what has changed since the last version, or that this is the first.
+review:
+  title: Review
+  section: sign-off
+  prompt: Say who else has reviewed the model and how far, or that nobody has.
+ethics:
+  title: Ethics
+  section: declarations
+  prompt: Name the body that approved the study and the consent obtained, or say why neither was needed.
+funding:
+  title: Funding
+  section: declarations
+  prompt: Name the funders and their part in the work.
+conflicts:
+  title: Conflicts of interest
+  section: declarations
+  prompt: Declare each author's interests.
+protocol:
+  title: Protocol and registration
+  section: declarations
+  prompt: Say where the protocol and the registration can be found, or that there are none.
+availability:
+  title: Data and code
+  section: declarations
+  prompt: Say how a reader can obtain the data and the code.
+involvement:
+  title: Patient and public involvement
+  section: declarations
+  prompt: Say what part patients or the public had in the work, or that they had none.
