@@ -1,0 +1,95 @@
+"""Figures that set what was observed against what the model expected."""
+
+import numpy as np
+
+from pcreport.figures.fonts import text_width
+from pcreport.figures.palette import SOFT, Palette, tint
+from pcreport.figures.panel import Panel, small_multiples, tick_room, title_lines
+from pcreport.figures.scale import Scale
+from pcreport.figures.sheet import LEADING, SMALL, WIDTH, Box, Floats, Marker, Sheet
+from pcreport.figures.text import shorten, wrap
+
+
+def calibration(palette: Palette, *, expected: Floats, observed: Floats, title: str, x_title: str) -> Sheet:
+    """`observed` has the rows estimate, low and high."""
+    scale = Scale.of(expected, observed)
+    lines = title_lines([title], 210)
+    sheet = Sheet(210 + 10 * lines, 210 + tick_room(scale))
+    panel = Panel.framed(sheet, sheet.box, scale, scale, title, x_title, lines=lines)
+    panel.line([scale.low, scale.high], [scale.low, scale.high], SOFT, 0.6, dashed=True)
+    panel.whiskers(expected, observed[1], observed[2], palette.main)
+    panel.dots(expected, observed[0], palette.main)
+    return sheet
+
+
+def lift(
+    palette: Palette, *, bins: Floats, observed: Floats, expected: Floats, lorenz: Floats, weight: str,
+    response: str,
+) -> Sheet:  # fmt: skip
+    """`lorenz` has the rows share of exposure and share of the response, and may be empty."""
+    sheet = Sheet(185, WIDTH if lorenz.size else 290)
+    cell = Box(1, 1, 262 if lorenz.size else sheet.width - 1, sheet.height - 15)
+    x, y = Scale.counting(int(bins[0]), int(bins[-1])), Scale.of(0, 1, observed, expected)
+    panel = Panel.framed(
+        sheet, cell, x, y, "Ratio to the overall mean", f"Bin of equal {weight}, by prediction"
+    )
+    panel.columns(bins, observed, tint(palette.main, 0.75))
+    panel.level(1, dashed=True)
+    panel.line(bins, expected, palette.contrast, 1.1)
+    panel.dots(bins, expected, palette.contrast)
+    key: list[tuple[str, str, Marker]] = [
+        ("Observed", tint(palette.main, 0.75), "swatch"), ("Expected", palette.contrast, "dot"),
+    ]  # fmt: skip
+    sheet.key(key, panel.box.left, sheet.height - 6)
+    if lorenz.size:
+        shares = Scale.between(0, 1, ticks=5, percent=True)
+        cell = Box(288, 1, sheet.width - 5, cell.bottom)
+        panel = Panel.framed(
+            sheet, cell, shares, shares, f"Share of {response}", f"Share of {weight}, by prediction"
+        )
+        panel.line([0, 1], [0, 1], SOFT, 0.6, dashed=True)
+        panel.line(lorenz[0], lorenz[1], palette.main)
+    return sheet
+
+
+def observed_expected(
+    palette: Palette, *, titles: list[str], bins: list[list[str]], ordered: list[bool], expected: list[Floats],
+    observed: list[Floats], response: str,
+) -> Sheet:  # fmt: skip
+    """A panel per variable, all on one scale. Only ordered bins are joined by a line."""
+    sheet, cells, lines = small_multiples(titles, 118, top=16)
+    sheet.width = max(sheet.width, 290)
+    sheet.key([("Observed", palette.main, "dot"), ("Expected", palette.contrast, "line")], 1, 6, response)
+    y = Scale.of(*expected, *observed, ticks=5)
+    for cell, title, names, joined, model, seen in zip(
+        cells, titles, bins, ordered, expected, observed, strict=True
+    ):
+        at = np.arange(len(names))
+        x = Scale.named(names) if joined else Scale(-0.5, len(names) - 0.5)
+        panel = Panel.framed(
+            sheet, cell, x, y, title, lines=lines, foot=13 if joined else _name_levels(sheet, cell, y, names)
+        )
+        if joined and len(names) > 1:
+            panel.line(at, model, palette.contrast)
+        else:
+            sheet.segments(panel.at(at - 0.3, model), panel.at(at + 0.3, model), palette.contrast, 1.3)
+        panel.whiskers(at, seen[1], seen[2], palette.main)
+        panel.dots(at, seen[0], palette.main, 3.2)
+    return sheet
+
+
+def _name_levels(sheet: Sheet, cell: Box, y: Scale, names: list[str]) -> float:
+    """Every level needs its name, upright if they crowd. Returns the height taken."""
+    left = cell.left + tick_room(y)
+    pitch = (cell.right - 2 - left) / len(names)
+    widest = max(text_width(name, SMALL) for name in names)
+    upright = widest > pitch - 2 and pitch < 30
+    wrapped = [[shorten(name, 38, SMALL)] if upright else wrap(name, pitch - 2, SMALL) for name in names]
+    height = 4 + (min(widest, 38) if upright else max(map(len, wrapped)) * SMALL * LEADING)
+    for index, lines in enumerate(wrapped):
+        top = cell.bottom - height + 4 + (0 if upright else len(lines) * SMALL * LEADING / 2)
+        align = "right" if upright else "center"
+        sheet.text(
+            lines, left + (index + 0.5) * pitch, top, size=SMALL, color=SOFT, align=align, upright=upright
+        )  # type: ignore[arg-type]
+    return height

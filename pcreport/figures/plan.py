@@ -1,0 +1,31 @@
+"""Which figures a report gets. Planning imports no plotting library."""
+
+from dataclasses import replace
+
+from pcreport.figures.job import FigureJob
+from pcreport.figures.plans import components, effects, records, validation
+from pcreport.figures.plans.subject import Subject
+from pcreport.stats.results import Results
+
+_PLANS = (
+    components.scree,
+    components.circles,
+    components.heatmap,
+    records.scores,
+    records.pairs,
+    effects.coefficients,
+    effects.curves,
+    effects.anchors,
+    validation.calibration,
+    validation.lift,
+    validation.observed_expected,
+    records.residuals,
+    records.influence,
+    effects.path,
+)
+
+
+def plan_figures(results: Results, *, color: str, private: bool = False) -> list[FigureJob]:
+    """A figure with nothing to show is left out. Private jobs hold no row of data and no exact extreme."""
+    subject = Subject(results, private)
+    return [replace(job, data={"color": color, **job.data}) for plan in _PLANS for job in plan(subject)]

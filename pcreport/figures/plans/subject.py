@@ -1,0 +1,121 @@
+"""The results to be drawn, and the words that label them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from pcreport.figures.cloud import SMALLEST_CELL
+from pcreport.figures.sheet import Floats
+from pcreport.stats.design import Design
+from pcreport.stats.results import Results
+
+TOTAL = ["estimate", "conf_low", "conf_high"]
+FIXED = ["estimate", "conf_low_fixed", "conf_high_fixed"]
+
+
+def columns(table: pd.DataFrame, names: list[str]) -> Floats:
+    """A row per named column; an absent column or an infinite cell is missing."""
+    values = table.reindex(columns=names).to_numpy(dtype=float, na_value=np.nan).T
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def largest(sizes: Floats, most: int) -> list[int]:
+    """The places of the largest known values, largest first."""
+    return [at for at in np.argsort(-sizes, kind="stable")[:most].tolist() if np.isfinite(sizes[at])]
+
+
+@dataclass(frozen=True)
+class Subject:
+    results: Results
+    private: bool
+
+    def table(self, name: str) -> pd.DataFrame | None:
+        table = self.results.tables.get(name)
+        return None if table is None or table.empty else table
+
+    def bins(self, name: str) -> pd.DataFrame | None:
+        """A table of binned rows, without the bins that a private figure must not show."""
+        table = self.table(name)
+        if table is not None and self.private:
+            table = table[table["rows"] >= SMALLEST_CELL]
+        return None if table is None or table.empty else table
+
+    @property
+    def design(self) -> Design:
+        return self.results.model.design
+
+    @property
+    def level(self) -> float:
+        return self.results.config.settings.level
+
+    @property
+    def link(self) -> str:
+        model = self.results.config.settings.model
+        return model.link_name if model else "identity"
+
+    def label(self, term: str) -> str:
+        """Of a variable, or of a level given as `sex[male]`."""
+        described = self.results.config.settings.variables
+        if term in self.design.predictors:
+            return self.design.predictors[term].label
+        if term in described:
+            return described[term].label or term
+        name, _, level = term.partition("[")
+        if level.endswith("]") and (name in self.design.predictors or name in self._supplementary):
+            return f"{self.label(name)}: {level[:-1]}"
+        return term
+
+    @property
+    def _supplementary(self) -> list[str]:
+        pca = self.results.config.settings.pca
+        return pca.supplementary if pca else []
+
+    def own_units(self, name: str) -> str:
+        """The title of an axis that shows a variable before its transform."""
+        unit = self.design.predictors[name].unit
+        return f"{self.label(name)} ({unit})" if unit else self.label(name)
+
+    @cached_property
+    def correlations(self) -> pd.DataFrame:
+        """Inputs by retained components; without columns where a given model's are unknown."""
+        loadings = self.table("loadings")
+        if loadings is None:
+            return pd.DataFrame()
+        wide = loadings.pivot(index="variable", columns="component", values="correlation")
+        return wide.reindex(index=self.design.input_names, columns=self.components).dropna(axis=1, how="all")
+
+    @cached_property
+    def components(self) -> list[str]:
+        return [f"PC{number}" for number in range(1, self.results.model.components.weights.shape[1] + 1)]
+
+    def component_name(self, component: str) -> str:
+        """The author's name for it, or nothing."""
+        return self.results.model.components.names.get(component, "")
+
+    def component_title(self, component: str) -> str:
+        name, variance = self.component_name(component), self.table("variance")
+        title = f"{component}: {name}" if name else component
+        shares = (
+            []
+            if variance is None
+            else variance["share"][variance["component"] == component].dropna().tolist()
+        )
+        return f"{title} ({shares[0]:.1%})" if shares else title
+
+    @property
+    def response(self) -> str:
+        return self.design.response.label if self.design.response else "response"
+
+    def outcome(self, adjective: str) -> str:
+        """The title of an axis on the scale of the predictions."""
+        design, model = self.design, self.results.config.settings.model
+        if model and model.family == "binomial":
+            what = "share" if adjective == "Observed" else "probability"
+            event = f" = {design.event}" if design.event else ""
+            return f"{adjective} {what}: {self.response}{event}" if design.response else f"{adjective} {what}"
+        if design.response is None:
+            return f"{adjective} mean"
+        per = " per unit of exposure" if design.exposure else ""
+        return f"{adjective}: {design.response.caption}{per}"

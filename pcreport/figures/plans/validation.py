@@ -1,0 +1,96 @@
+"""Plans the figures of observed against expected."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from pcreport.figures.job import FigureJob
+from pcreport.figures.plans.subject import Subject, columns, largest
+from pcreport.figures.scale import brief, finite
+
+_OBSERVED = ["observed", "conf_low", "conf_high"]
+_MOST_PANELS = 9
+_MOST_LEVELS = 12
+
+
+def calibration(subject: Subject) -> Iterator[FigureJob]:
+    table = subject.bins("calibration")
+    if table is not None and len(table) > 1:
+        data = {
+            "expected": columns(table, ["expected"])[0],
+            "observed": columns(table, _OBSERVED),
+            "title": subject.outcome("Observed"),
+            "x_title": "Expected",
+        }
+        yield FigureJob("calibration", "calibration", data, {"bins": len(table), "level": subject.level})
+
+
+def lift(subject: Subject) -> Iterator[FigureJob]:
+    table = subject.bins("calibration")
+    if table is None or len(table) < 2:
+        return
+    bins, lifts, observed, expected = columns(table, ["bin", "lift", "observed", "expected"])
+    # A ratio to the overall mean makes no sense for a response that can be negative.
+    if not finite(lifts).size or not (observed >= 0).all() or not observed.any():
+        return
+    lorenz = subject.table("lorenz")
+    # The steps of a Lorenz curve on few rows are single responses.
+    if lorenz is None or (subject.private and table["rows"].sum() < 5 * len(lorenz)):
+        lorenz = pd.DataFrame()
+    data = {
+        "bins": bins,
+        "observed": lifts,
+        "expected": expected * lifts.sum() / observed.sum(),
+        "lorenz": columns(lorenz, ["exposure_share", "response_share"]),
+        "weight": "exposure" if subject.design.exposure else "size",
+        "response": "events" if subject.design.event else "the observed total",
+    }
+    yield FigureJob("lift", "lift", data, {"bins": len(table), "lorenz": not lorenz.empty})
+
+
+def observed_expected(subject: Subject) -> Iterator[FigureJob]:
+    table, whole = subject.bins("observed_expected"), subject.table("observed_expected")
+    if table is None or whole is None:
+        return
+    groups = {name: rows for name, rows in table.groupby("variable", sort=False) if len(rows) > 1}
+    drawable = [
+        name for name, rows in groups.items() if len(rows) <= _MOST_LEVELS or _is_numeric(subject, name)
+    ]
+    spreads = np.array([groups[name]["observed"].std() for name in drawable])
+    names = [drawable[at] for at in sorted(largest(spreads, _MOST_PANELS))]
+    if not names:
+        return
+    data = {
+        "titles": [subject.own_units(name) for name in names],
+        "bins": [
+            _bin_names(groups[n]) if _is_numeric(subject, n) else list(groups[n]["level"]) for n in names
+        ],
+        "ordered": [_is_numeric(subject, name) for name in names],
+        "expected": [columns(groups[name], ["expected"])[0] for name in names],
+        "observed": [columns(groups[name], _OBSERVED) for name in names],
+        "response": subject.outcome("Mean"),
+    }
+    notes = {
+        "variables": names,
+        "labels": [subject.label(name) for name in names],
+        "shown": len(names),
+        "available": whole["variable"].nunique(),
+        "level": subject.level,
+        "suppressed": int(whole["variable"].isin(names).sum() - table["variable"].isin(names).sum()),
+    }
+    yield FigureJob("observed_expected", "observed_expected", data, notes)
+
+
+def _is_numeric(subject: Subject, name: str) -> bool:
+    return not subject.design.predictors[name].levels
+
+
+def _bin_names(rows: pd.DataFrame) -> list[str]:
+    """The outer bins are left open, so that no extreme is named."""
+    low, high = columns(rows, ["low", "high"])
+    for digits in range(2, 12):
+        names = [brief(middle, digits) for middle in ((low + high) / 2).tolist()]
+        if len(set(names)) == len(names):
+            break
+    return names
