@@ -8,7 +8,7 @@ import pandas as pd
 
 from pcreport.figures.cloud import SMALLEST_CELL
 from pcreport.figures.sheet import Floats
-from pcreport.stats.design import Design
+from pcreport.data.design import Design
 from pcreport.stats.results import Results
 
 TOTAL = ["estimate", "conf_low", "conf_high"]
