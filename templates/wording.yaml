@@ -43,11 +43,15 @@ terms_of_art:
   - under the influence
   - (?:rate|price|premium|salary|wage|benefit) (?:increase|decrease|cut)s?(?! (?:the|\w+ing)\b)
 
-clause_break: ['[.;:!?](?: |$)', '\b(?:but|because|so(?! that)|yet|although|though|whereas|while|however)\b', ', (?:and|which)\b', '[—]']
+clause_break:
+  - '[.;:!?](?: |$)'
+  - '\b(?:but|because|so(?! that)|yet|although|though|whereas|while|however)\b'
+  - ', (?:and|which)\b'
+  - '[—]'
 
 # These excuse a phrase that follows them in the same clause.
 denial:
-  - (?:\bnot|n't|\bnever|\bcannot|\bno|\bnor|\bwithout|\brather than)(?! only| just| merely| doubt)(?: (?:<adverb>|<be>|<determiner>|to|as|by itself|have|has|said|shown|known|meant|intended))* $
+  - '(?:\bnot|n''t|\bnever|\bcannot|\bno|\bnor|\bwithout|\brather than)(?! only| just| merely| doubt)(?: (?:<adverb>|<be>|<determiner>|to|as|by itself|have|has|said|shown|known|meant|intended))* $'
   - |
     (?:\bnot|n't|\bnever|\bcannot|\bnor|\bwithout)(?: (?!only|just|merely)\w+){0,3} (?:mean|impl[iy]|show|say|said|claim|
     establish|prove|suggest|read|interpret|take|estimat|measur|evidence|tell|conclu|infer|assum|identif|support|
@@ -68,7 +72,8 @@ kinds:
   overclaim:
     severity: blocker
     rules:
-      - pattern: [independent(?:ly)? (?:predict\w*|risk factors?|associat\w+|effects?|contribut\w+)]
+      - pattern:
+          - independent(?:ly)? (?:predict\w*|risk factors?|associat\w+|effects?|contribut\w+)
         better: Inputs that share a component share its coefficient. Write “is one of the model's inputs”.
       - pattern: (?:direct|true|pure|isolated|causal|net|unique) (?:effect|impact|influence|contribution)s?
         better: Write “the difference in the prediction, with the other inputs fixed”.
@@ -77,7 +82,13 @@ kinds:
           - (?:strongest|dominant|best single) (?:\w+ )?<variable>s?
           - matters? (?:the )?most
         better: Write “has the largest coefficient per standard deviation in this model”.
-      - pattern: [prov(?:e|es|ed|en|ing), proof (?:that|of), conclusively, beyond (?:any |all )?doubt, definitively, guarantees? that]
+      - pattern:
+          - prov(?:e|es|ed|en|ing)
+          - proof (?:that|of)
+          - conclusively
+          - beyond (?:any |all )?doubt
+          - definitively
+          - guarantees? that
         unless_after: (?:to be |too |more |less )?(?:difficult|hard|useful|impossible|unstable|necessary|unnecessary|easy|costly|sparse)
         better: Write “is consistent with”, or give the estimate and its interval.
       - pattern: (?:model|it) <be> (?:<adverb> )?(?:compliant|valid|fair|unbiased|non-discriminatory|free (?:of|from) bias)
@@ -88,8 +99,13 @@ kinds:
     severity: blocker
     rules:
       - pattern: caus(?:e|es|ed|ing)
-        unless_before: [<analyst>, (?:per|each|its|by|and|of)]
-        unless_after: [for concern, <be> (?:not|unknown|unclear), (?:an? |the )?(?:\w+ ){0,2}(?:errors?|fit|build|warnings?|rows?)]
+        unless_before:
+          - <analyst>
+          - (?:per|each|its|by|and|of)
+        unless_after:
+          - for concern
+          - <be> (?:not|unknown|unclear)
+          - (?:an? |the )?(?:\w+ ){0,2}(?:errors?|fit|build|warnings?|rows?)
         better: Write “is associated with”, or say what the model predicts for two records that differ.
       - pattern: causal(?:ly)? (?:link|relation|role|factor|connect|related)\w*
         better: Write “association”.
@@ -101,8 +117,15 @@ kinds:
           - (?:key|main|major|primary|principal|biggest|largest|important|strong|chief|cost|risk) drivers?(?= (?:of|behind|is|are|was|were)\b|[.,;])
           - drivers? (?:of|behind)(?! (?:\w+ ){0,2}(?:vehicle|car|truck|van|age)s?\b)
           - determinants? of(?! the (?:\w+ )?matrix)
-        unless_before: [who(?: \w+)?, to, they, (?:people|drivers|policyholders|insureds|customers)(?: \w+)?, (?:the|each|a) (?=main)]
-        unless_after: [(?:more|less|fewer|further|farther|faster|at|to|in|on|for)(?! (?:claims|visits|costs?|losses)), (?:is|are) (?:the )?(?:person|named|aged|under|over)]
+        unless_before:
+          - 'who(?: \w+)?'
+          - to
+          - they
+          - '(?:people|drivers|policyholders|insureds|customers)(?: \w+)?'
+          - (?:the|each|a) (?=main)
+        unless_after:
+          - (?:more|less|fewer|further|farther|faster|at|to|in|on|for)(?! (?:claims|visits|costs?|losses))
+          - (?:is|are) (?:the )?(?:person|named|aged|under|over)
         better: Write “is associated with” or “goes with”.
       - pattern:
           - (?:leads?|led|leading) (?:<adverb> )?to
@@ -112,23 +135,44 @@ kinds:
           - (?:triggers?|induces?|produces?|generates?) (?:an? )?(?:more|fewer|higher|lower|larger|smaller|greater|extra|additional)
           - contribut(?:es?|ed|ing) to
           - translates? into
-        unless_before: [<analyst>, (?:<determiner>|all|main|key|full|detailed|of|validation|test|holdout|same|similar)]
-        unless_after: [<statistic>, (?:the |this )?(?:tables?|figures?|sections?|appendix|chapter)]
+        unless_before:
+          - <analyst>
+          - (?:<determiner>|all|main|key|full|detailed|of|validation|test|holdout|same|similar)
+        unless_after:
+          - <statistic>
+          - (?:the |this )?(?:tables?|figures?|sections?|appendix|chapter)
         better: Write “is associated with”, or “the model predicts … for”.
-      - pattern: [prevent(?:s|ed|ing)?, protects? (?:against|from), protective]
+      - pattern:
+          - prevent(?:s|ed|ing)?
+          - protects? (?:against|from)
+          - protective
         unless_before: <analyst>
-        unless_after: [<statistic>, (?:us|(?:a |an |any |the )?(?:\w+ )?(?:leak\w*|misuse|double|comparison|use))]
+        unless_after:
+          - <statistic>
+          - (?:us|(?:a |an |any |the )?(?:\w+ )?(?:leak\w*|misuse|double|comparison|use))
         better: Write “is associated with a lower …”.
       - pattern:
           - (?:effect|impact)s? (?:of|on|upon)
           - (?:has|have|had|exerts?) (?:an? )?(?!no |little )(?:\w+ ){0,2}(?:effect|impact)s?
           - \w+'s (?:effect|impact)s?
-        unless_before: (?:no|little)(?: \w+)?
-        unless_after: [<analyst>, '(?:on )?(?:the |this |that )?(?:choice|number of components|estimates?|coefficients?|fit|results?|intervals?|<analyst>)']
+        unless_before: '(?:no|little)(?: \w+)?'
+        unless_after:
+          - <analyst>
+          - '(?:on )?(?:the |this |that )?(?:choice|number of components|estimates?|coefficients?|fit|results?|intervals?|<analyst>)'
         better: Write “the association with”, or “the difference in the prediction”.
-      - pattern: [affect(?:s|ed|ing)?, impact(?:s|ed|ing), (?<=[a-z]s )impact, determines?(?= (?!whether|how|which|if))]
-        unless_before: [<analyst>, (?:<determiner>|to), (?:rows|records|values|columns)(?: <be>)?]
-        unless_after: [<statistic>, (?:the )?(?:number of|choice), (?:only |about )?(?:\d\S* |few |no )(?:of )?(?:the )?(?:rows|records)]
+      - pattern:
+          - affect(?:s|ed|ing)?
+          - impact(?:s|ed|ing)
+          - (?<=[a-z]s )impact
+          - determines?(?= (?!whether|how|which|if))
+        unless_before:
+          - <analyst>
+          - (?:<determiner>|to)
+          - '(?:rows|records|values|columns)(?: <be>)?'
+        unless_after:
+          - <statistic>
+          - (?:the )?(?:number of|choice)
+          - (?:only |about )?(?:\d\S* |few |no )(?:of )?(?:the )?(?:rows|records)
         better: Write “is associated with”.
       - pattern:
           - (?:increas|decreas|reduc|rais|improv|elevat|inflat)(?:es?|ed)
@@ -138,21 +182,30 @@ kinds:
           - (?:<modal>) (?:<adverb> )?(?:lower|cut|double|halve|lift)
           - lower(?= (?:the|their|a)\b)
         unless_before:
-          - <analyst>(?: <modal>)?(?: <adverb>)?
-          - (?:<determiner>|<be>|with|of|for|in|at|and an|by|from|shows?|had|has|predicts?|reports?|reported)(?: <adverb>)?
+          - '<analyst>(?: <modal>)?(?: <adverb>)?'
+          - '(?:<determiner>|<be>|with|of|for|in|at|and an|by|from|shows?|had|has|predicts?|reports?|reported)(?: <adverb>)?'
           - (?:in order|used|chosen|designed|meant|so as|is|was|aims?|how|need) to
-          - (?:^|[.;:] )
-          - (?:as|when)(?: [\w-]+){1,3}
-        unless_after: ['[^\w\s$£€]', $, <function_word>, '\w+ly(?: <function_word>|\W*$|[.,;])', <statistic>, '[\d$£€]']
+          - '(?:^|(?<=[.;:] ))'
+          - '(?:as|when)(?: [\w-]+){1,3}'
+        unless_after:
+          - '[^\w\s$£€]'
+          - $
+          - <function_word>
+          - '\w+ly(?: <function_word>|\W*$|[.,;])'
+          - <statistic>
+          - '[\d$£€]'
         better: Compare records, as in “the model predicts more … for records with a higher …”.
       - pattern:
           - (?:push(?:es|ed)?|pulls?|brings?) (?:\w+ ){0,3}(?:up|down)
           - makes? (?:\w+ ){1,3}(?:more|less) (?:likely|expensive|costly|valuable|frequent|risky|often)
           - adds? (?:about |roughly )?[$£€\d]\S* to
           - (?:<be>) (?:<adverb> )?(?:responsible for|attributable to|the reason (?:for|why))(?= (?:\w+ ){0,2}(?:higher|lower|more|fewer|rise|increase|decrease|fall|excess|age|income))
-          - (?:higher|lower|more|fewer|rises?|falls?|increases?|decreases?)(?: \w+){0,3} (?:because of|due to|as a result of|owing to)
+          - '(?:higher|lower|more|fewer|rises?|falls?|increases?|decreases?)(?: \w+){0,3} (?:because of|due to|as a result of|owing to)'
         unless_before: <analyst>
-        unless_after: [<statistic>, <analyst>, (?:chance|sampling|missing)]
+        unless_after:
+          - <statistic>
+          - <analyst>
+          - (?:chance|sampling|missing)
         better: Compare records, as in “the model predicts more … for records with a higher …”.
 
   loose:
@@ -174,6 +227,9 @@ kinds:
           - (?:is|are|was|were) (?:unrelated|not (?:associated|related)) (?:to|with)
         unless_after: on <statistic>
         better: An interval that includes zero does not show that there is none. Give the interval.
-      - pattern: [(?:times|twice|half) (?:as|more|less) (?:likely|probable), times the (?:risk|chance|probability), '\d+(?:%| percent) (?:more|less) likely']
+      - pattern:
+          - (?:times|twice|half) (?:as|more|less) (?:likely|probable)
+          - times the (?:risk|chance|probability)
+          - '\d+(?:%| percent) (?:more|less) likely'
         only_with: logit
         better: Odds are not risk. Write “times the odds”, and give both predicted probabilities.

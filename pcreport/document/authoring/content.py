@@ -69,7 +69,7 @@ class AuthorContent:
     statements: dict[str, Statement]
     """By key, in reading order."""
     rationale: dict[str, str]
-    """HTML by variable name, in the model's order. It belongs with the dictionary (Table 1 in a peer report)."""
+    """HTML by variable name, in the model's order. It belongs with the dictionary, or with Table 1."""
     added: tuple[OwnSection, ...]
     waivers: tuple[UsedWaiver, ...]
     owed: tuple[Owed, ...]

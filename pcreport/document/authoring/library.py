@@ -25,10 +25,10 @@ class StatementSpec(Section):
 class ItemSpec(Section):
     id: Text
     text: str
-    statements: list[str] = []
-    control: list[Literal["model_id", "version", "owner", "author", "reviewer", "date"]] = []
+    statements: list[str] = Field([])
+    control: list[Literal["model_id", "version", "owner", "author", "reviewer", "date"]] = Field([])
     section: str | None = None
-    tables: list[str] = []
+    tables: list[str] = Field([])
     otherwise: str | None = None
     applies: Literal["always", "model", "fitted", "given", "binary"] = "always"
 
@@ -36,7 +36,7 @@ class ItemSpec(Section):
 class ChecklistSpec(Section):
     title: Text
     edition: Text
-    statements: dict[str, StatementSpec] = {}
+    statements: dict[str, StatementSpec] = Field({})
     items: list[ItemSpec] = Field(min_length=1)
 
 
@@ -92,7 +92,7 @@ def _checklist(config: Config, key: KeyPath, name: str) -> ChecklistSpec:
 
 def broken_references(checklist: ChecklistSpec) -> list[tuple[KeyPath, str]]:
     statements = list(known_statements({"": checklist}))
-    problems: list[tuple[KeyPath, str]] = []
+    problems: list[tuple[KeyPath, str]] = Field([])
 
     def expect(key: KeyPath, name: str | None, noun: str, valid: list[str]) -> None:
         if name is not None and name not in valid:

@@ -1,4 +1,4 @@
-"""Results quoted by name, as in `scenarios["Ten years older"].ratio`. It is a lookup; nothing is evaluated."""
+"""Results quoted by name, as in `scenarios["Ten years older"].ratio`. A lookup: nothing is evaluated."""
 
 import re
 from collections.abc import Mapping

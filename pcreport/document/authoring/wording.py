@@ -49,7 +49,7 @@ def _rules() -> _Rules:
     def expand(pattern: str | list[str]) -> str:
         """A list means any of its patterns; <name> stands for a list of words. Line breaks mean nothing."""
         text = pattern if isinstance(pattern, str) else "|".join(pattern)
-        text = re.sub(r"(?<![?P])<(\w+)>", lambda match: expand(data["words"][match[1]]), text)
+        text = re.sub(r"<(\w+)>", lambda match: expand(data["words"][match[1]]), text)
         return "(?:" + text.replace("\n", "") + ")"
 
     patterns = ("pattern", "unless_before", "unless_after")
@@ -64,29 +64,31 @@ def _rules() -> _Rules:
 def check_wording(text: str, may_hedge: bool = False, link: str | None = None) -> list[Flag]:
     """The flagged phrases of one paragraph, in order. A rationale may offer a hedged mechanism."""
     rules, flags = _rules(), list[Flag]()
-    # One character for another, so that positions in the original still hold.
-    plain = re.sub(r"\s", " ", text).replace("’", "'")
+    # A run of white space counts as one character, so each character's place in the original is kept.
+    places = [match.start() for match in re.finditer(r"\s+|\S", text)] + [len(text)]
+    plain = re.sub(r"\s+", " ", text).replace("’", "'")
     plain = re.sub(rf"(?i)\b{rules.terms_of_art}\b", lambda match: "x" * len(match[0]), plain)
-    taken = bytearray(len(text))
+    taken = bytearray(len(plain))
     for rule in rules.rules:
         if rule.only_with not in (None, link):
             continue
-        for match in re.finditer(rf"(?i)\b{rule.pattern.replace(' ', ' +')}\b", plain):
+        for match in re.finditer(rf"(?i)\b{rule.pattern}\b", plain):
             start, end = match.span()
             if not any(taken[start:end]) and not _is_excused(rule, plain, start, end, may_hedge):
                 taken[start:end] = b"\1" * (end - start)
-                phrase = " ".join(text[start:end].split())
-                flags.append(Flag(start, end, phrase, rule.kind, rule.severity, rule.better))
+                start, end = places[start], places[end]
+                flags.append(
+                    Flag(start, end, " ".join(text[start:end].split()), rule.kind, rule.severity, rule.better)
+                )
     return sorted(flags, key=lambda flag: flag.start)
 
 
 def _is_excused(rule: _Rule, text: str, start: int, end: int, may_hedge: bool) -> bool:
     rules = _rules()
-    before = re.sub(" +", " ", text[max(start - CONTEXT, 0) : start]).lower()
-    after = re.sub(" +", " ", text[end : end + CONTEXT]).lower()
+    before, after = text[max(start - CONTEXT, 0) : start].lower(), text[end : end + CONTEXT].lower()
     clause = re.split(rules.clause_break, before)[-1]
     return bool(
-        (rule.unless_before and re.search(rf"(?:^|\b){rule.unless_before} ?$", before))
+        (rule.unless_before and re.search(rf"(?<!\w){rule.unless_before} ?$", before))
         or (rule.unless_after and re.match(rf" ?{rule.unless_after}(?!(?<=\w)\w)", after))
         or (rule.deniable and re.search(rules.denial, clause))
         or (
