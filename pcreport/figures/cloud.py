@@ -20,14 +20,11 @@ _ROW_PITCH = math.sqrt(3) / 2
 _SHARE_TO_SHOW = 0.85
 
 
-def limits(values: Floats, *, density: bool) -> tuple[float, float]:
-    """For a density these are round numbers around the bulk, to which no single extreme row matters."""
-    if not density:
-        scale = Scale.of(values)
-        room = (scale.high - scale.low) * 0.02
-        return scale.low - room, scale.high + room
+def limits(values: Floats, *, private: bool, tails: bool) -> tuple[float, float]:
+    """Round numbers that bound a density. No single extreme row matters to private ones."""
     ordered = np.sort(values)
-    skipped = min(max(SMALLEST_CELL - 1, len(values) // 500), (len(values) - 1) // 2)
+    skipped = max((SMALLEST_CELL - 1) * private, 0 if tails else len(values) // 1000)
+    skipped = min(skipped, (len(values) - 1) // 2)
     scale = Scale.outward(ordered[skipped], ordered[-1 - skipped])
     return scale.low, scale.high
 
@@ -74,12 +71,36 @@ def _nearest_centres(places: Floats) -> Ints:
     unit = np.array([0.5, _ROW_PITCH])
     even, odd = 2 * np.round(places / unit / 2), 2 * np.floor(places / unit / 2) + 1
     to_even, to_odd = (((lattice * unit - places) ** 2).sum(axis=1) for lattice in (even, odd))
-    return np.where((to_even <= to_odd)[:, None], even, odd).astype(np.int64)
+    return np.asarray(np.where((to_even <= to_odd)[:, None], even, odd), dtype=np.int64)
 
 
-def hexagons(cloud: Cloud, largest: float) -> Floats:
-    """Outlines whose size grows with the count, up to a full cell."""
+def extent(*axes: tuple[Cloud, int]) -> tuple[float, float]:
+    """The range that holds what the clouds show, each along its axis (0 or 1)."""
+    if "pitch" in axes[0][0]:
+        ends = [c["places"][:, axis] + side * c["pitch"][axis] for c, axis in axes for side in (-0.7, 0.7)]
+        scale = Scale.of(*ends, margin=0)
+        return scale.low, scale.high
+    scale = Scale.of(*(c["places"][:, axis] for c, axis in axes), margin=0)
+    room = (scale.high - scale.low) * 0.05
+    return scale.low - room, scale.high + room
+
+
+def hexagons(cloud: Cloud) -> tuple[Floats, Ints]:
+    """Outlines, and the layer that each is drawn in.
+
+    A cell's size grows with its count. Classes that share it are nested, the rarest innermost, and each
+    shows an area in proportion to its share.
+    """
+    counts = cloud["counts"]
+    cell = np.unique(cloud["places"], axis=0, return_inverse=True)[1].ravel()
+    totals = np.bincount(cell, counts)
+    remaining, used = totals.copy(), np.zeros(len(totals), dtype=np.int64)
+    covered, layers = np.empty(len(counts)), np.empty(len(counts), dtype=np.int64)
+    for at in np.argsort(-counts, kind="stable").tolist():
+        covered[at], layers[at] = max(remaining[cell[at]], counts[at]), used[cell[at]]
+        remaining[cell[at]] -= counts[at]
+        used[cell[at]] += 1
+    sizes = (0.2 + 0.76 * (totals / totals.max()) ** 0.35)[cell] * np.sqrt(covered / totals[cell])
     turn = np.pi / 6 + np.arange(6) * np.pi / 3
     corners = points(np.cos(turn), np.sin(turn)) / math.sqrt(3) * cloud["pitch"]
-    sizes = 0.16 + 0.8 * (cloud["counts"] / largest) ** 0.4
-    return np.asarray(cloud["places"][:, None] + sizes[:, None, None] * corners)
+    return cloud["places"][:, None] + sizes[:, None, None] * corners, layers

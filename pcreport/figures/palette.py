@@ -44,10 +44,6 @@ class Palette:
         main = mix("#000000", accent, _LIGHTEST_MAIN / max(lightness(accent), _LIGHTEST_MAIN))
         return cls(main, _SKY if red > blue + 20 else _ORANGE)
 
-    @property
-    def contrast_text(self) -> str:
-        return for_text(self.contrast)
-
     def categories(self, count: int) -> list[str]:
         colors = (self.main, self.contrast, _SKY if self.contrast == _ORANGE else _ORANGE, *_OTHERS)
         return [colors[index % len(colors)] for index in range(count)]

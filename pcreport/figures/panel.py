@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pcreport.figures.fonts import text_width
 from pcreport.figures.palette import GRID, MUTED, SOFT
@@ -22,9 +22,9 @@ def title_lines(titles: list[str], width: float) -> int:
     return max(len(wrap(title, width, TEXT, bold=True)) for title in titles)
 
 
-def _runs(known: np.ndarray) -> list[np.ndarray]:
-    """The indices of each unbroken stretch."""
-    at = np.flatnonzero(known)
+def _runs(places: Floats) -> list[NDArray[np.intp]]:
+    """The indices of each unbroken stretch of known places."""
+    at = np.flatnonzero(np.isfinite(places).all(axis=1))
     return [run for run in np.split(at, np.flatnonzero(np.diff(at) > 1) + 1) if len(run) > 1]
 
 
@@ -41,7 +41,7 @@ class Panel:
         foot: float = 13,
     ) -> "Panel":  # fmt: skip
         """Fills the cell, with its title (which names the vertical axis), ticks and grid."""
-        top = cell.top + lines * TEXT * LEADING + 8
+        top = cell.top + lines * TEXT * LEADING + 10
         box = Box(cell.left + tick_room(y), top, cell.right - 2, cell.bottom - foot - 12 * bool(x_title))
         for index, line in enumerate(wrap(title, cell.width, TEXT, lines, bold=True)):
             sheet.text(line, cell.left, cell.top + (index + 0.5) * TEXT * LEADING, bold=True)
@@ -80,12 +80,12 @@ class Panel:
     ) -> None:
         """Broken where a value is missing."""
         places = self.at(x, y)
-        for run in _runs(np.isfinite(places).all(axis=1)):
+        for run in _runs(places):
             self.sheet.draw(places[run], color, width, dashes=DASHES if dashed else None)
 
     def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, color: str) -> None:
         lower, upper = self.at(x, low), self.at(x, high)
-        for run in _runs(np.isfinite(lower + upper).all(axis=1)):
+        for run in _runs(lower + upper):
             self.sheet.draw(np.vstack([lower[run], upper[run][::-1]]), color, opacity=0.18)
 
     def dots(self, x: ArrayLike, y: ArrayLike, color: str, size: float = 4, marker: Marker = "dot") -> None:
@@ -107,9 +107,9 @@ class Panel:
         if self.x.low <= x <= self.x.high:
             self.line(x, [self.y.low, self.y.high], SOFT, 0.6, dashed=dashed)
             right = bool(self.x.share(x) <= 0.55)
-            at = self.at(x, self.y.high)[0] + (3 if right else -3)
+            at = self.at(x, self.y.high)[0] + (2 if right else -2)
             self.sheet.text(
-                label, at, self.box.top + 2, size=SMALL, color=SOFT, align="left" if right else "right"
+                label, at, self.box.top - 3.5, size=SMALL, color=SOFT, align="left" if right else "right"
             )
 
 

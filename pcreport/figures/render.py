@@ -73,7 +73,7 @@ def render(job: FigureJob, format: Literal["svg", "png"]) -> bytes:
 def _svg(sheet: Sheet) -> bytes:
     """Without a prolog, ids or a style sheet, so that any number can be inlined in one page."""
     height, stream = math.ceil(sheet.height), io.StringIO()
-    renderer = RendererSVG(
+    renderer = RendererSVG(  # type: ignore[no-untyped-call]
         math.ceil(sheet.width), height, stream, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
     )
     for shape in sheet.shapes:
@@ -146,7 +146,14 @@ def _write(
 @cache
 def _font(size: float, bold: bool, fallbacks: tuple[str, ...]) -> FontProperties:
     weight = 600 if bold and set(fallbacks) <= {"sans-serif"} else 400
-    return FontProperties([fonts.FAMILY, *fallbacks], "normal", "normal", weight, "normal", size)
+    return FontProperties(
+        family=[fonts.FAMILY, *fallbacks],
+        style="normal",
+        variant="normal",
+        weight=weight,
+        stretch="normal",
+        size=size,
+    )
 
 
 @cache

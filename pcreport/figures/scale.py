@@ -27,7 +27,7 @@ def brief(value: float, digits: int = 3) -> str:
 
 
 def finite(*values: ArrayLike) -> Floats:
-    joined = np.concatenate([np.ravel(np.asarray(part, dtype=float)) for part in values])
+    joined: Floats = np.concatenate([np.ravel(np.asarray(part, dtype=float)) for part in values])
     return joined[np.isfinite(joined)]
 
 
@@ -49,7 +49,7 @@ def _extent(*values: ArrayLike) -> tuple[float, float]:
 def _tick_labels(ticks: list[float], step: float) -> list[str]:
     places, largest = -math.floor(math.log10(step) + 1e-9), max(map(abs, ticks))
     if (places > 5 and largest < 1e-4) or (places < -9 and largest >= 1e12):
-        return [brief(tick, 6) for tick in ticks]
+        return [brief(tick, 14) for tick in ticks]
     for power, suffix in ((9, "bn"), (6, "M")):
         if largest >= 10**power and power + places <= 1:
             return [decimal(t / 10**power, max(power + places, 0)) + suffix if t else "0" for t in ticks]
@@ -106,4 +106,4 @@ class Scale:
 
     def share(self, values: ArrayLike) -> Floats:
         """How far along the axis each value lies."""
-        return (np.asarray(values, dtype=float) - self.low) / (self.high - self.low)
+        return np.asarray(np.subtract(values, self.low) / (self.high - self.low))

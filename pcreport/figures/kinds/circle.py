@@ -5,11 +5,12 @@ cover neither each other nor an arrow.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from pcreport.figures.fonts import text_width
-from pcreport.figures.palette import GRID, INK, MUTED, SOFT, Palette
+from pcreport.figures.palette import GRID, INK, MUTED, SOFT, Palette, for_text
 from pcreport.figures.scale import decimal
 from pcreport.figures.sheet import DASHES, LEADING, SMALL, TEXT, WIDTH, Floats, Sheet, points
 from pcreport.figures.text import shorten, spread, wrap
@@ -17,9 +18,20 @@ from pcreport.figures.text import shorten, spread, wrap
 _RADIUS = 100
 _ORBIT = _RADIUS + 16
 """Labels keep outside this radius."""
-_LEFT = 18
+_ROOM = WIDTH - 2 * _ORBIT - 4
+"""The width that the two stacks share."""
 _SIZE = 8
 _LINE = _SIZE * LEADING
+
+
+class _Placed(NamedTuple):
+    """A label, with its inner edge and middle measured from the centre."""
+
+    at: int
+    lines: list[str]
+    x: float
+    y: float
+    height: float
 
 
 def circle(
@@ -30,79 +42,60 @@ def circle(
     tips = correlations * (_RADIUS, -_RADIUS)
     angles = np.arctan2(tips[:, 1], tips[:, 0])
     rims = points(np.cos(angles), np.sin(angles)) * _RADIUS
-    sides = {
-        side: [i for i, label in enumerate(labels) if label and (tips[i, 0] >= 0) == (side > 0)]
-        for side in (-1, 1)
-    }
-    rooms = _rooms({side: [labels[i] for i in members] for side, members in sides.items()})
-    lines = {
-        i: wrap(labels[i], rooms[side], _SIZE, 2 if len(sides[side]) <= 12 else 1)
-        for side in sides
-        for i in sides[side]
-    }
-    heights = {side: [len(lines[i]) * _LINE + 1 for i in members] for side, members in sides.items()}
-    reach = max(_ORBIT + 2 * _LINE, *(sum(stack) / 2 for stack in heights.values()))
-    levels = {
-        side: spread(
-            [rims[i, 1] * (_ORBIT + _LINE / 2) / _RADIUS for i in members], heights[side], -reach, reach
-        )
-        for side, members in sides.items()
-    }
-    edges = [
-        y + end * h / 2
-        for side in sides
-        for y, h in zip(levels[side], heights[side], strict=True)
-        for end in (-1, 1)
-    ]
-    top, bottom = min([-_RADIUS - 3, *edges]), max([_RADIUS + 3, *edges])
+    left = {at: label for at, label in enumerate(labels) if label and tips[at, 0] < 0}
+    right = {at: label for at, label in enumerate(labels) if label and at not in left}
+    room = _left_room(left, right)
+    placed = _stack(left, rims, room, -1) + _stack(right, rims, _ROOM - room, 1)
+    top = min([-_RADIUS - 3, *(each.y - each.height / 2 for each in placed)])
+    bottom = max([_RADIUS + 3, *(each.y + each.height / 2 for each in placed)])
 
-    sheet = Sheet(bottom - top + 20)
-    centre = np.array([_LEFT + rooms[-1] + _ORBIT + 2, 2 - top])
+    sheet = Sheet(bottom - top + 32)
+    centre = np.array([room + _ORBIT + 2, 16 - top])
     _draw_frame(sheet, centre)
-    leftmost = centre[0] - _RADIUS
-    colors = {"muted": (MUTED, SOFT), "input": (palette.main, INK)}
-    colors["supplementary"] = (palette.contrast, palette.contrast_text)
-    leaders = []
-    for side, members in sides.items():
-        for i, y, height in zip(members, levels[side], heights[side], strict=True):
-            x = side * max(math.sqrt(max(_ORBIT**2 - max(abs(y) - height / 2, 0) ** 2, 0)), 5)
-            leaders.append(centre + np.array([tips[i], rims[i] * 1.03, (x - 2 * side, y)]))
-            at = centre + np.array([x, y])
-            sheet.text(
-                lines[i], *at, size=_SIZE, color=colors[roles[i]][1], align="left" if side > 0 else "right"
-            )
-    sheet.draw(leaders, MUTED, 0.5, dashes=(0.8, 1.2))
+    for title, arrow, y in zip(titles, "→↑", (sheet.height - 7, 7), strict=True):
+        sheet.text(
+            f"{shorten(title, 2 * _RADIUS, TEXT, bold=True)} {arrow}", centre[0], y, align="center", bold=True
+        )
+    colors = {
+        "muted": (MUTED, SOFT),
+        "input": (palette.main, INK),
+        "supplementary": (palette.contrast, for_text(palette.contrast)),
+    }
+    leaders = [(tips[at], rims[at] * 1.03, (x - math.copysign(2, x), y)) for at, _, x, y, _ in placed]
+    sheet.draw(np.reshape(leaders, (-1, 3, 2)) + centre, MUTED, 0.6, dashes=(0.8, 1.2))
+    for at, lines, x, y, _ in placed:
+        color = colors[roles[at]][1]
+        sheet.text(
+            lines, centre[0] + x, centre[1] + y, size=_SIZE, color=color, align="left" if x > 0 else "right"
+        )
     for role, (color, _) in colors.items():
         chosen = tips[np.array(roles) == role]
         if arrows or role == "supplementary":
             _draw_arrows(sheet, centre, chosen, color, dashed=role == "supplementary")
         else:
             sheet.dots(centre + chosen, color, 2.4, opacity=0.8)
-
-    leftmost = min([leftmost, *(label.box.left for label in sheet.labels)])
-    sheet.text(
-        shorten(titles[0], 2 * _ORBIT, TEXT, bold=True),
-        centre[0],
-        sheet.height - 7,
-        align="center",
-        bold=True,
-    )
-    title = shorten(titles[1], 2 * _RADIUS, TEXT, bold=True)
-    sheet.text(title, leftmost - 11, centre[1], align="center", bold=True, upright=True)
     return sheet
 
 
-def _rooms(labels: dict[int, list[str]]) -> dict[int, float]:
-    """The width for each side's labels. The circle leaves the middle only if that helps one side."""
-    total = WIDTH - _LEFT - 2 * _ORBIT - 4
-    need = {
-        side: max((text_width(text, _SIZE) + 1 for text in texts), default=0)
-        for side, texts in labels.items()
-    }
-    left = min(max(total / 2 - _LEFT / 2, need[-1]), total - need[1]) if sum(need.values()) <= total else None
-    if left is None:
-        left = min(need[-1], max(total / 2, total - need[1]))
-    return {-1: left, 1: total - left}
+def _left_room(*sides: dict[int, str]) -> float:
+    """The circle leaves the middle only to lend one side the room that the other does not need."""
+    left, right = (max((text_width(text, _SIZE) + 1 for text in side.values()), default=0) for side in sides)
+    half = _ROOM / 2
+    return (
+        half + min(max(left - half, 0), max(half - right, 0)) - min(max(right - half, 0), max(half - left, 0))
+    )
+
+
+def _stack(labels: dict[int, str], rims: Floats, room: float, side: int) -> list[_Placed]:
+    lines = [wrap(label, room, _SIZE, 2 if len(labels) <= 12 else 1) for label in labels.values()]
+    heights = [len(each) * _LINE + 1 for each in lines]
+    reach = max(_ORBIT + 2 * _LINE, sum(heights) / 2)
+    levels = spread([rims[at, 1] * (_ORBIT + _LINE / 2) / _RADIUS for at in labels], heights, -reach, reach)
+    placed = []
+    for at, text, y, height in zip(labels, lines, levels, heights, strict=True):
+        nearest = max(abs(y) - height / 2, 0)
+        placed.append(_Placed(at, text, side * math.sqrt(max(_ORBIT**2 - nearest**2, 25)), y, height))
+    return placed
 
 
 def _draw_frame(sheet: Sheet, centre: Floats) -> None:

@@ -32,8 +32,11 @@ def scree(palette: Palette, *, eigenvalues: Floats, cumulative: Floats, retained
         if np.isfinite(held := cumulative[retained - 1]):
             left, top = shares.at(retained, held)
             text = f"{min(held, 0.999) if retained < len(number) else held:.1%}"
-            at = (max(left + 2, shares.box.left + 22), top + (-8 if held < 0.93 else 9))
-            sheet.text(text, *at, color=palette.main, bold=True, align="right")
+            cut = shares.at(retained + 0.5, held)[0] + 3
+            if cut + 26 < shares.box.right:
+                sheet.text(text, cut, top + (7 if held > 0.15 else -20), color=palette.main, bold=True)
+            else:
+                sheet.text(text, left, top + 14, color=palette.main, bold=True, align="right")
     if retained < len(number):
         for panel in panels:
             panel.upright(retained + 0.5, f"{retained} retained" if panel is panels[0] else "", dashed=True)
@@ -65,7 +68,7 @@ def heatmap(palette: Palette, *, correlations: Floats, labels: list[str], titles
     """`titles` has, for each component, its number and its name if any."""
     pitch = row_pitch(labels, 150)
     sheet = Sheet(0)
-    across = min((WIDTH - 161) / len(titles), 70)
+    across = min((WIDTH - 161) / len(titles), 80)
     names = [wrap(" ".join(title[1:]), across - 4, SMALL) for title in titles]
     top = 14 + max(len(lines) * bool(lines[0]) for lines in names) * SMALL * LEADING
     left = row_labels(sheet, labels, top, pitch, 150)

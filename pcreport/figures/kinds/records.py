@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from pcreport.figures.cloud import Cloud, hexagons
+from pcreport.figures.cloud import Cloud, extent, hexagons
 from pcreport.figures.palette import SOFT, Palette, tint
 from pcreport.figures.panel import Panel, row_labels, tick_room
 from pcreport.figures.scale import Scale, decimal
 from pcreport.figures.sheet import SMALL, TEXT, Box, Floats, Marker, Sheet
 from pcreport.figures.text import wrap
-
-Range = tuple[float, float]
 
 
 def _colors(palette: Palette, classes: list[str], ordered: bool) -> list[str]:
@@ -43,24 +41,17 @@ def _draw_cloud(
             places = panel.at(*cloud["places"][classes == index].T)
             panel.sheet.dots(places, color, size, _marker(index, ordered), opacity=0.8)
     elif len(classes):
-        outlines = hexagons(cloud, cloud["counts"].max())
-        # Where classes share a cell, the smaller counts lie on top.
-        order = np.argsort(-cloud["counts"], kind="stable")
-        depth, filled = np.zeros(len(order), dtype=int), dict[bytes, int]()
-        for at in order:
-            place = cloud["places"][at].tobytes()
-            depth[at] = filled[place] = filled.get(place, -1) + 1
+        outlines, depth = hexagons(cloud)
         for layer, index in sorted(set(zip(depth.tolist(), classes.tolist(), strict=True))):
             chosen = outlines[(depth == layer) & (classes == index)]
             panel.sheet.draw(panel.at(chosen[..., 0], chosen[..., 1]), colors[index])
 
 
 def scores(
-    palette: Palette, *, cloud: Cloud, ranges: list[Range], titles: list[str], classes: list[str], ordered: bool,
-    key_title: str,
-) -> Sheet:  # fmt: skip
+    palette: Palette, *, cloud: Cloud, titles: list[str], classes: list[str], ordered: bool, key_title: str
+) -> Sheet:
     sheet = Sheet(250 + 16 * bool(classes), 380)
-    x, y = (Scale.between(*limits, ticks=8) for limits in ranges)
+    x, y = (Scale.between(*extent((cloud, axis)), ticks=8) for axis in (0, 1))
     panel = Panel.framed(sheet, Box(1, 1, sheet.width - 1, 249), x, y, titles[1], titles[0])
     panel.level(0)
     panel.upright(0)
@@ -99,41 +90,47 @@ def histogram(
 
 
 def pairs(
-    palette: Palette, *, clouds: list[Cloud], ranges: list[Range], titles: list[str], classes: list[str],
-    ordered: bool, key_title: str,
-) -> Sheet:  # fmt: skip
-    """The lower triangle of a scatterplot matrix; `clouds` go row by row."""
+    palette: Palette,
+    *,
+    clouds: dict[tuple[int, int], Cloud],
+    titles: list[str],
+    classes: list[str],
+    key_title: str,
+) -> Sheet:
+    """The lower triangle of a scatterplot matrix; a cloud's key is the places of its x and y."""
     side = len(titles) - 1
-    scales = [Scale.between(*limits, ticks=5) for limits in ranges]
+    uses = [
+        [(cloud, pair.index(at)) for pair, cloud in clouds.items() if at in pair] for at in range(side + 1)
+    ]
+    scales = [Scale.between(*extent(*axes), ticks=5) for axes in uses]
     left = 24 + max(map(tick_room, scales[1:]))
     across, down = {1: (220, 176), 2: (170, 136)}.get(side, (125, 100))
     sheet = Sheet(side * down + 42 + 14 * bool(classes), max(left + side * across + 4, 300))
-    colors, remaining = _colors(palette, classes, ordered), iter(clouds)
+    colors = palette.categories(len(classes))
     for row in range(side):
         for column in range(row + 1):
             x, y = left + column * across, 5 + row * down
             panel = Panel(sheet, Box(x, y, x + across - 14, y + down - 10), scales[column], scales[row + 1])
             panel.y_axis(labelled=column == 0)
             panel.x_axis(labelled=row == side - 1)
-            _draw_cloud(panel, next(remaining), colors, ordered, 2.4)
+            _draw_cloud(panel, clouds[column, row + 1], colors, False, 2.4)
         middle = 5 + row * down + (down - 10) / 2
         sheet.text(wrap(titles[row + 1], down - 10, TEXT), 11, middle, align="center", upright=True)
         at = (left + row * across + (across - 14) / 2, side * down + 20)
         sheet.text(wrap(titles[row], across - 14, TEXT), *at, align="center")
-    _draw_key(sheet, colors, classes, ordered, key_title, clouds[0])
+    _draw_key(sheet, colors, classes, False, key_title, clouds[0, 1])
     return sheet
 
 
 def residuals(
-    palette: Palette, *, clouds: list[Cloud], ranges: list[list[Range]], x_titles: list[str], trend: Floats
+    palette: Palette, *, clouds: list[Cloud], title: str, x_titles: list[str], trend: Floats
 ) -> Sheet:
     """`trend` has the rows fitted value and mean residual, and belongs to the first panel."""
     sheet = Sheet(175)
+    y = Scale.between(*extent(*((cloud, 1) for cloud in clouds)))
     panels = []
-    for cell, cloud, (x, y), x_title in zip(
-        sheet.box.cells(len(clouds), gap=26), clouds, ranges, x_titles, strict=True
-    ):
-        panel = Panel.framed(sheet, cell, Scale.between(*x), Scale.between(*y), "Residual", x_title)
+    for cell, cloud, x_title in zip(sheet.box.cells(len(clouds), gap=26), clouds, x_titles, strict=True):
+        panel = Panel.framed(sheet, cell, Scale.between(*extent((cloud, 0))), y, title, x_title)
         _draw_cloud(panel, cloud, [tint(palette.main, 0.7)], size=2.6)
         panel.level(0)
         panels.append(panel)

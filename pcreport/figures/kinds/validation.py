@@ -6,7 +6,7 @@ from pcreport.figures.fonts import text_width
 from pcreport.figures.palette import SOFT, Palette, tint
 from pcreport.figures.panel import Panel, small_multiples, tick_room, title_lines
 from pcreport.figures.scale import Scale
-from pcreport.figures.sheet import LEADING, SMALL, WIDTH, Box, Floats, Marker, Sheet
+from pcreport.figures.sheet import LEADING, SMALL, WIDTH, Align, Box, Floats, Marker, Sheet
 from pcreport.figures.text import shorten, wrap
 
 
@@ -53,9 +53,15 @@ def lift(
 
 
 def observed_expected(
-    palette: Palette, *, titles: list[str], bins: list[list[str]], ordered: list[bool], expected: list[Floats],
-    observed: list[Floats], response: str,
-) -> Sheet:  # fmt: skip
+    palette: Palette,
+    *,
+    titles: list[str],
+    bins: list[list[str]],
+    ordered: list[bool],
+    expected: list[Floats],
+    observed: list[Floats],
+    response: str,
+) -> Sheet:
     """A panel per variable, all on one scale. Only ordered bins are joined by a line."""
     sheet, cells, lines = small_multiples(titles, 118, top=16)
     sheet.width = max(sheet.width, 290)
@@ -88,8 +94,8 @@ def _name_levels(sheet: Sheet, cell: Box, y: Scale, names: list[str]) -> float:
     height = 4 + (min(widest, 38) if upright else max(map(len, wrapped)) * SMALL * LEADING)
     for index, lines in enumerate(wrapped):
         top = cell.bottom - height + 4 + (0 if upright else len(lines) * SMALL * LEADING / 2)
-        align = "right" if upright else "center"
+        align: Align = "right" if upright else "center"
         sheet.text(
             lines, left + (index + 0.5) * pitch, top, size=SMALL, color=SOFT, align=align, upright=upright
-        )  # type: ignore[arg-type]
+        )
     return height

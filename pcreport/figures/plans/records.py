@@ -54,15 +54,11 @@ class Rows:
             density,
         )
 
-    @property
-    def ranges(self) -> list[tuple[float, float]]:
-        return [cloud.limits(values, density=self.density) for values in self.values]
-
-    def cloud(self, x: int, y: int, across: int, aspect: float) -> Cloud:
+    def cloud(self, x: int, y: int, across: int, aspect: float, *, tails: bool = False) -> Cloud:
         places = self.values[[x, y]].T
         if not self.density:
             return cloud.scatter(places, self.classes)
-        ranges = [cloud.limits(values, density=True) for values in places.T]
+        ranges = [cloud.limits(values, private=self.private, tails=tails) for values in places.T]
         return cloud.cells(
             places, self.classes, self.counts, ranges, across=across, aspect=aspect, private=self.private,
             values=self.response,
@@ -143,12 +139,12 @@ def scores(subject: Subject) -> Iterator[FigureJob]:
         label = (
             f"Mean: {subject.design.response.caption}" if rows.density else subject.design.response.caption
         )
-    data = {"cloud": drawn, "ranges": rows.ranges, "titles": titles, "classes": classes, "key_title": label}
+    data = {"cloud": drawn, "titles": titles, "classes": classes, "key_title": label}
     yield FigureJob("scores", "scores", data | {"ordered": not rows.groups}, notes | rows.notes(drawn))
 
 
 def _histogram(rows: Rows) -> tuple[Floats, Floats, int]:
-    low, high = cloud.limits(rows.values[0], density=rows.density)
+    low, high = cloud.limits(rows.values[0], private=rows.private, tails=True)
     edges = np.linspace(low, high, int(np.clip(2 * len(rows.counts) ** (1 / 3), 4, 40)) + 1)
     bins = (np.arange(max(len(rows.groups), 1) + 1) - 0.5, edges)
     found = np.histogram2d(rows.classes, rows.values[0], bins)[0]
@@ -166,13 +162,17 @@ def pairs(subject: Subject) -> Iterator[FigureJob]:
     rows = Rows.of(subject, columns(inputs, names), colored=True, most=MOST_POINTS // 2)
     if rows is None or len(names) < 2:
         return
-    clouds = [rows.cloud(x, y, 14, 1.25) for y in range(len(names)) for x in range(y)]
-    if all(len(each["places"]) for each in clouds):
+    clouds = {(x, y): rows.cloud(x, y, 14, 1.25) for y in range(len(names)) for x in range(y)}
+    if all(len(each["places"]) for each in clouds.values()):
         titles = [subject.design.predictors[name].caption for name in names]
-        data = {"clouds": clouds, "ranges": rows.ranges, "titles": titles, "classes": rows.groups}
-        data |= {"ordered": False, "key_title": _group_label(subject)}
+        data = {
+            "clouds": clouds,
+            "titles": titles,
+            "classes": rows.groups,
+            "key_title": _group_label(subject),
+        }
         notes = {"variables": names, "labels": list(map(subject.label, names)), "colored_by": "group"}
-        yield FigureJob("pairs", "pairs", data, notes | rows.notes(*clouds))
+        yield FigureJob("pairs", "pairs", data, notes | rows.notes(*clouds.values()))
 
 
 def residuals(subject: Subject) -> Iterator[FigureJob]:
@@ -186,14 +186,9 @@ def residuals(subject: Subject) -> Iterator[FigureJob]:
     rows = Rows.of(subject, columns(records, ["residual", *against]), colored=False)
     if rows is None or "fitted" not in against:
         return
-    clouds = [rows.cloud(x + 1, 0, 24, 1.45) for x in range(len(against))]
+    clouds = [rows.cloud(x + 1, 0, 24, 1.45, tails=True) for x in range(len(against))]
     if all(len(each["places"]) for each in clouds):
-        vertical, *horizontal = rows.ranges
-        data = {
-            "clouds": clouds,
-            "ranges": [[x, vertical] for x in horizontal],
-            "x_titles": list(against.values()),
-        }
+        data = {"clouds": clouds, "title": "Residual", "x_titles": list(against.values())}
         yield FigureJob("residuals", "residuals", data | {"trend": _trend(rows)}, rows.notes(*clouds))
 
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from pcreport.data.design import Design
 from pcreport.figures.cloud import SMALLEST_CELL
 from pcreport.figures.sheet import Floats
-from pcreport.data.design import Design
 from pcreport.stats.results import Results
 
 TOTAL = ["estimate", "conf_low", "conf_high"]

@@ -1,0 +1,32 @@
+import re
+
+import numpy as np
+import pytest
+
+from pcreport.figures.scale import Scale
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "labels"),
+    [
+        (-0.2, 0.2, "−0.2 −0.1 0.0 0.1 0.2"),
+        (0, 4e-5, "0.00000 0.00001 0.00002 0.00003 0.00004"),
+        (0, 4e-9, "0 1×10⁻⁹ 2×10⁻⁹ 3×10⁻⁹ 4×10⁻⁹"),
+        (0, 2e6, "0 0.5M 1.0M 1.5M 2.0M"),
+        (1e8, 1e8 + 4, "100,000,000 100,000,001 100,000,002 100,000,003 100,000,004"),
+        (1900, 2010, "1900 1920 1940 1960 1980 2000"),
+    ],
+)
+def test_tick_labels(low, high, labels):
+    assert Scale.between(low, high).labels == tuple(labels.split())
+
+
+def test_any_values_get_distinct_readable_ticks_within_the_range():
+    random = np.random.default_rng(1)
+    for _ in range(500):
+        size = 10 ** random.uniform(-14, 16)
+        values = size * (random.normal(size=random.integers(1, 4)) + random.choice([0, 10, 1e5, 1e8]))
+        scale = Scale.of(values, np.nan, np.inf)
+        assert scale.low <= values.min() <= values.max() <= scale.high
+        assert len(set(scale.labels)) == len(scale.ticks) >= 2
+        assert not re.search(r"e|-|−0\.?0*( |$)", " ".join(scale.labels))
