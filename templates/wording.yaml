@@ -22,7 +22,8 @@ words:
     precision|accuracy|calibration|discrimination|stability|leverage|gini|auc|rmse|aic|errors?|intervals?|
     estimates?|coefficients?|eigenvalues?|components?|weights? of|inputs|variables|predictors|columns|rows|sample|
     predictions?|predicted|fitted|modell?ed|scores?|pc\d+|findings?|warnings?|questions?|concerns?|convergence|
-    model|results?|analysis|report|document|limits?|thresholds?|performance|interpretation|readability)
+    model|results?|analysis|report|document|limits?|thresholds?|performance|interpretation|readability|
+    missing values|data quality|duplicate\w*)
   variable: variable|predictor|factor|input|feature|determinant|contributor|covariate|driver
 
 terms_of_art:
@@ -57,7 +58,7 @@ denial:
     establish|prove|suggest|read|interpret|take|estimat|measur|evidence|tell|conclu|infer|assum|identif|support|
     demonstrat|indicat|describ|assert|follow|treat|mistak|confus|understood|capture|quantif|declare|certif)
   - \bno (?:\w+ )?(?:claim|evidence|proof|statement|conclusion|inference|suggestion|attempt|basis|opinion)s? (?:that|of|is|are|was|about|to|for|on|as|here|can|should)\b
-  - \b(?:whether|nothing|neither|none of)\b
+  - \b(?:whether|nothing|nobody|neither|none of)\b
   - ^\W*no (?!doubt)(?:\w+ ){1,3}$
   - \b(?:wrong|mistake|incorrect|misleading) to\b
   - (?:\bnot|n't|\bnever|\bcannot) \w+(?:, \w+)*,? (?:or|nor) $
@@ -104,6 +105,7 @@ kinds:
           - (?:per|each|its|by|and|of)
         unless_after:
           - for concern
+          - <statistic>
           - <be> (?:not|unknown|unclear)
           - (?:an? |the )?(?:\w+ ){0,2}(?:errors?|fit|build|warnings?|rows?)
         better: Write “is associated with”, or say what the model predicts for two records that differ.
@@ -171,7 +173,7 @@ kinds:
           - '(?:rows|records|values|columns)(?: <be>)?'
         unless_after:
           - <statistic>
-          - (?:the )?(?:number of|choice)
+          - (?:the )?(?:choice|number of (?:components|folds|rows))
           - (?:only |about )?(?:\d\S* |few |no )(?:of )?(?:the )?(?:rows|records)
         better: Write “is associated with”.
       - pattern:
@@ -198,6 +200,8 @@ kinds:
       - pattern:
           - (?:push(?:es|ed)?|pulls?|brings?) (?:\w+ ){0,3}(?:up|down)
           - makes? (?:\w+ ){1,3}(?:more|less) (?:likely|expensive|costly|valuable|frequent|risky|often)
+          - makes? (?:\w+ ){1,4}(?:faster|slower|worse|better|dearer|cheaper|sicker|healthier|riskier|safer)
+          - adds? value to
           - adds? (?:about |roughly )?[$£€\d]\S* to
           - (?:<be>) (?:<adverb> )?(?:responsible for|attributable to|the reason (?:for|why))(?= (?:\w+ ){0,2}(?:higher|lower|more|fewer|rise|increase|decrease|fall|excess|age|income))
           - '(?:higher|lower|more|fewer|rises?|falls?|increases?|decreases?)(?: \w+){0,3} (?:because of|due to|as a result of|owing to)'

@@ -27,6 +27,9 @@ class Document:
     title: str
     exhibits: tuple[Exhibit, ...] = ()
     date: str | None = None
+    color: str = "#17456b"
+    paper: str = "A4"
+    """With the colour, for formats that don't read the style sheet."""
 
     def with_figures(self, markup: Callable[[str, str], str]) -> str:
         """The page, with each figure replaced by `markup(name, escaped alt text)`."""

@@ -50,4 +50,5 @@ def render_document(template: str, context: Mapping[str, Any], style: HouseStyle
             environment.globals.update({name: macro for name, macro in macros.items() if name[0] != "_"})
         body = Markup(outline.resolve(environment.get_template(template).render()))
         html = environment.get_template("builtin/page.html.j2").render(body=body)
-    return Document(html, context["title"], tuple(outline.exhibits.values()), context["date"])
+    exhibits = tuple(outline.exhibits.values())
+    return Document(html, context["title"], exhibits, context["date"], style.color, style.paper)

@@ -1,0 +1,96 @@
+"""A sheet for each result table, and the sheet that lists them."""
+
+import pandas as pd
+
+from pcreport.errors import InputError
+from pcreport.writers.workbook.sheet import NOTE, Book, Look, Sheet
+
+MOST_ROWS = 1_048_575
+WIDEST_COLUMN = 70
+
+_DESCRIPTIONS = {
+    "Calculator": "Type a record and follow it to its scores and prediction",
+    "Categories": "The labels that the calculator accepts, with their coefficients",
+    "rows": "Rows read, left out and used",
+    "variables": "Each variable's role and distribution",
+    "levels": "The levels of each category",
+    "totals": "Control totals",
+    "correlations": "Correlations between the inputs",
+    "variance": "Eigenvalues and shares of the inputs' variance",
+    "retention": "The number of components under each rule",
+    "loadings": "Each input's weight on each component, and its correlation with it",
+    "representation": "The share of each input's variance that is retained",
+    "supplementary": "Correlations of other columns with the components",
+    "group_means": "The inputs by group",
+    "terms": "The fitted terms, with their tests",
+    "fit": "Deviance and dispersion",
+    "coefficients": "The model in the original variables",
+    "relativities": "Exponentiated coefficients",
+    "scenarios": "Predictions before and after each scenario",
+    "moves": "How each variable moves in each scenario",
+    "routes": "Each component's part in each scenario",
+    "patterns": "Whether a scenario's records resemble the data",
+    "curves": "Predictions along one variable",
+    "anchors": "The choice of anchor for each curve",
+    "baselines": "The prediction at each baseline",
+    "performance": "Performance in training and in validation",
+    "calibration": "Observed against expected, by size of prediction",
+    "lorenz": "The Lorenz curve",
+    "observed_expected": "Observed against expected, by variable",
+    "influence": "The units that weigh most on a coefficient",
+    "components_path": "Fit by number of components",
+    "coefficients_path": "Coefficients by number of components",
+    "all_inputs": "The model on all inputs, for comparison",
+    "dropped_components": "A joint test of the dropped components",
+    "sample_inputs": "Made-up records",
+    "sample_steps": "Their steps to the prediction",
+    "replication": "A second fit by other software",
+    "reconciliation": "Differences from production predictions",
+    "findings": "What needs attention",
+}
+
+
+def write_contents(sheet: Sheet, title: str, names: list[str]) -> None:
+    report = sheet.book.report
+    sheet.cells.hide_gridlines(2)
+    sheet.cells.set_column(0, 0, 24)
+    sheet.cells.set_column(1, 1, 80)
+    sheet.title(0, title, size=16)
+    control = (report.model_id, report.version and f"Version {report.version}", report.date)
+    sheet.put(1, 0, " · ".join(filter(None, (report.status.capitalize(), *control))), NOTE)
+    sheet.headings(3, ("Sheet", "Holds"), (False, False))
+    for row, name in enumerate(names, 4):
+        sheet.cells.write_url(row, 0, f"internal:'{name}'!A1", string=name)
+        sheet.put(row, 1, _DESCRIPTIONS.get(name))
+    notes = (
+        "Cells hold full precision, and an empty cell has no estimate.",
+        "conf_low and conf_high allow for the estimation of the components; those ending in _fixed do not.",
+    )
+    for row, note in enumerate(notes, len(names) + 5):
+        sheet.put(row, 0, note, NOTE)
+
+
+def add_table(book: Book, name: str, table: pd.DataFrame) -> None:
+    if len(table) > MOST_ROWS:
+        raise InputError(
+            f"The table '{name}' has more rows than an Excel sheet holds. Use the tables format."
+        )
+    sheet = book.sheet(name)
+    numeric = [table[column].dtype.kind in "iuf" for column in table.columns]
+    sheet.headings(0, table.columns, numeric)
+    sheet.cells.freeze_panes(1, 1)
+    sheet.cells.repeat_rows(0)
+    for at, column in enumerate(table.columns):
+        values = [None if pd.isna(value) else value for value in table[column].tolist()]
+        longest = 12 if numeric[at] else max((len(str(value)) for value in values), default=0)
+        sheet.cells.set_column(at, at, min(max(longest, len(column)) + 3, WIDEST_COLUMN))
+        are_whole = numeric[at] and all(value is None or value % 1 == 0 for value in values)
+        for row, value in enumerate(values, 1):
+            look = number_look(value, are_whole) if numeric[at] and value is not None else None
+            sheet.put(row, at, value, look or {"text_wrap": longest > WIDEST_COLUMN})
+
+
+def number_look(value: float, is_whole: bool = False) -> Look:
+    if value and not 1e-3 <= abs(value) < 1e11:
+        return {"num_format": "0.000E+00"}
+    return {"num_format": "#,##0" if is_whole or abs(value) >= 1e6 else "#,##0.0000"}
