@@ -25,6 +25,8 @@ def inconsistencies(settings: Settings) -> Problems:
     elif settings.validation.holdout or settings.scenarios or settings.curves:
         key = "validation" if settings.validation.holdout else "scenarios" if settings.scenarios else "curves"
         yield (key,), "this needs a model section. Add one, or remove this."
+    if settings.pca and settings.pca.components == "cv" and settings.model is None:
+        yield ("pca", "components"), "cv needs a model section to validate. Add one, or choose another rule."
     if settings.validation.holdout and "folds" in settings.validation.model_fields_set:
         yield ("validation",), "give folds or a holdout, not both."
     yield from _variables(settings)

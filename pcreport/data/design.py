@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from pcreport.arrays import Array
+from pcreport.arrays import Array, Mask
 from pcreport.data.block import Block
 from pcreport.data.evaluate import evaluate, fold_truth_word
 
@@ -161,6 +161,21 @@ class Design:
             centred = variable.transformed(values) - variable.center
             features[:, start] = np.where(np.isnan(values), 0.0, centred)
         return features
+
+    @cached_property
+    def _feature_range(self) -> tuple[Array, Array]:
+        low, high = np.full(len(self.terms), -np.inf), np.full(len(self.terms), np.inf)
+        for variable in self.numeric:
+            if variable.low is not None and variable.high is not None:
+                grid = np.linspace(variable.low, variable.high, 1001 if variable.transform else 2)
+                values, j = variable.transformed(grid) - variable.center, self.position[variable.name]
+                low[j], high[j] = np.fmin.reduce(values), np.fmax.reduce(values)
+        return low - 1e-9 * self.spread, high + 1e-9 * self.spread
+
+    def out_of_range(self, features: Array) -> Mask:
+        """Which features lie outside the training range."""
+        low, high = self._feature_range
+        return (features < low) | (features > high)
 
     def mean_record(self) -> Block:
         """One record with nothing filled in, which therefore sits at the means."""

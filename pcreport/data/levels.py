@@ -63,6 +63,22 @@ def with_levels(variable: Variable, spec: VariableSpec, counts: Counts, config: 
     return _shares(replace(variable, levels=tuple(levels), merged=merged), counts)
 
 
+def with_given_levels(
+    variable: Variable, spec: VariableSpec, levels: list[str], counts: Counts, config: Config
+) -> Variable:
+    """For a given model, whose reference is the one level that has no coefficient."""
+    listed = set(map(fold_truth_word, levels))
+    others = [label for label in _unify(merged_counts(counts, spec)) if fold_truth_word(label) not in listed]
+    others = [label for label in others if fold_truth_word(label) != fold_truth_word(spec.reference or "")]
+    if len(others) != (0 if spec.reference else 1):
+        problem = f"one level of '{variable.name}' must be the reference and the rest need a coefficient, but"
+        found = f"the data has {listing(sorted_levels(others))} without one" if others else "all have one"
+        raise config.error(("given", "coefficients"), f"{problem} {found}. Set its reference, or merge levels.")
+    every = (spec.reference or others[0], *levels)
+    merged = {old: new for old, new in merges(spec).items() if new in every}
+    return _shares(replace(variable, levels=every, merged=merged), counts)
+
+
 def with_event(variable: Variable, event: str | None, counts: Counts, config: Config) -> Variable:
     labels = sorted_levels(_unify(counts))
     folded = [fold_truth_word(label) for label in labels]

@@ -9,8 +9,8 @@ from pcreport.config.config import Config
 from pcreport.config.schema import VariableSpec
 from pcreport.data.block import Block
 from pcreport.data.design import ROLES, Design, Variable
-from pcreport.data.levels import MAX_LEVELS, Counts, merged_counts, merges, with_event, with_levels
-from pcreport.data.plan import Plan
+from pcreport.data.levels import MAX_LEVELS, Counts, merged_counts, merges, with_event, with_given_levels, with_levels
+from pcreport.data.plan import Plan, given_covariates
 from pcreport.data.reading import refuse_first
 from pcreport.data.rows import Rows
 from pcreport.data.sources.source import Source
@@ -143,6 +143,9 @@ def _as_category(variable: Variable, counts: Counts, plan: Plan, config: Config)
         raise InputError(f"The column '{variable.name}' is empty in the rows used. Remove it from the config.")
     if len(merged_counts(counts, spec)) > MAX_LEVELS:
         raise _too_many_levels(variable.name)
+    if config.settings.given:
+        levels = list(given_covariates(config).values())[plan.covariates.index(variable.name)]
+        return with_given_levels(variable, spec, levels, counts, config)
     return with_levels(variable, spec, counts, config)
 
 

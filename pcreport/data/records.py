@@ -1,0 +1,91 @@
+"""New rows under a frozen design. No row is dropped: one that can't be used gets a reason."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pcreport.arrays import Array, Mask
+from pcreport.config.source import FileOptions
+from pcreport.data.block import Block
+from pcreport.data.design import Design, Variable
+from pcreport.data.outcome import role_values
+from pcreport.data.reading import cut, frame_block, missing_masks
+from pcreport.data.sources import open_source
+from pcreport.data.sources.names import match_column
+from pcreport.data.sources.source import Kind, Source
+from pcreport.errors import InputError, suggestion
+
+
+@dataclass(frozen=True)
+class Records:
+    features: Array
+    """NaN in every row that has a reason."""
+    offset: Array
+    exposure: Array
+    reasons: NDArray[np.object_]
+    """Empty text for a row that can be used."""
+
+
+def needed_variables(design: Design) -> list[Variable]:
+    needed = [*design.predictors.values(), *filter(None, (design.offset, design.exposure))]
+    return list({variable.name: variable for variable in needed}.values())
+
+
+def source_columns(variables: list[Variable], source: Source) -> dict[str, str]:
+    """From each variable's name to its column in the source."""
+    present = set(source.columns)
+    found = {v.name: v.name if v.name in present else match_column(v.name, source.columns) for v in variables}
+    if absent := [name for name, column in found.items() if column is None]:
+        unused = [column for column in source.columns if column not in found.values()]
+        hints = {name: suggestion(name, unused) for name in absent[:20]}
+        raise InputError(
+            *(
+                f"{source.name} has no column '{name}', which the model needs. "
+                + (hint if hint.startswith("Did") else "Add it.")
+                for name, hint in hints.items()
+            )
+        )
+    return {name: column for name, column in found.items() if column is not None}
+
+
+def read_records(design: Design, data: pd.DataFrame | Path, reading: Mapping[str, Any]) -> Iterator[Records]:
+    source, variables = open_source(data, FileOptions(**reading)), needed_variables(design)
+    columns = source_columns(variables, source)
+    kinds: dict[str, Kind] = {columns[v.name]: "category" if v.levels else "number" for v in variables}
+    for part in source.parts(kinds):
+        whole = frame_block(part(), columns)
+        for block in cut(whole, np.ones(len(whole), dtype=np.bool_)):
+            yield records_of(design, block)
+
+
+def records_of(design: Design, block: Block) -> Records:
+    reasons, gaps = np.full(len(block), "", dtype=object), missing_masks(block)
+
+    def note(rows: Mask, reason: Any) -> None:
+        reasons[rows] += np.where(reasons[rows] == "", "", "; ").astype(object) + reason
+
+    coded = {}
+    for variable in needed_variables(design):
+        name, is_imputed = variable.name, design.imputes and variable.name in design.predictors
+        missing = gaps.get(name, np.False_)
+        if name in gaps and (variable.levels or not is_imputed):
+            note(gaps[name], f"{name} is missing")
+        if variable.levels:
+            coded[name] = variable.coded(block.categories[name])
+            unseen = (coded[name].codes < 0) & ~missing
+            note(unseen, f"{name} has the unseen level '" + np.asarray(block.categories[name][unseen], object) + "'")
+        elif variable.transform:
+            undefined = ~np.isfinite(variable.transformed(block.column(name))) & ~missing
+            note(undefined, f"{name} is outside the range of its transform {variable.transform}")
+    exposure = role_values(design.exposure, block, 1)
+    if design.exposure:
+        note(exposure < 0, f"{design.exposure.name} is negative")
+    with np.errstate(all="ignore"):
+        features = design.features(replace(block, categories=coded, has_gaps=bool(gaps)))
+    features[reasons != ""] = np.nan
+    return Records(features, role_values(design.offset, block, 0), exposure, reasons)

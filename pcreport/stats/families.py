@@ -1,0 +1,172 @@
+"""Links and families. They are written out here because importing statsmodels takes longer than
+most builds, and so that the statsmodels refit in a final report is a truly independent check."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pcreport.arrays import Array
+from pcreport.config.schema import FamilyName, LinkName
+
+_EPSILON = 1e-15
+_TINY = 1e-300
+_Curve = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Link:
+    of_mean: _Curve
+    mean: _Curve
+    slope: Callable[[Array, Array], Any]
+    """d mean / d eta, from eta and the mean."""
+    bend: Callable[[Array, Array], Any]
+    """The second derivative over the first."""
+    saturates: bool = False
+    """The mean nears a bound as eta runs off, so an estimate can be infinite."""
+
+
+def _special() -> Any:
+    import scipy.special
+
+    return scipy.special
+
+
+def _positive(eta: Array) -> Array:
+    return np.where(eta > 0, eta, np.nan)
+
+
+_LINKS: dict[LinkName, Link] = {
+    "identity": Link(lambda m: m, lambda e: e, lambda e, m: np.ones_like(e), lambda e, m: 0.0),
+    "log": Link(np.log, np.exp, lambda e, m: m, lambda e, m: 1.0, True),
+    "logit": Link(
+        lambda m: np.log(m / (1 - m)),
+        lambda e: 1 / (1 + np.exp(-e)),
+        lambda e, m: m * (1 - m),
+        lambda e, m: 1 - 2 * m,
+        True,
+    ),
+    "probit": Link(
+        lambda m: _special().ndtri(m),
+        lambda e: _special().ndtr(e),
+        lambda e, m: np.exp(-(e**2) / 2) / np.sqrt(2 * np.pi),
+        lambda e, m: -e,
+        True,
+    ),
+    "cloglog": Link(
+        lambda m: np.log(-np.log1p(-m)),
+        lambda e: -np.expm1(-np.exp(e)),
+        lambda e, m: np.exp(e - np.exp(e)),
+        lambda e, m: 1 - np.exp(np.minimum(e, 30)),
+        True,
+    ),
+    "inverse": Link(lambda m: 1 / m, lambda e: 1 / e, lambda e, m: -(m**2), lambda e, m: -2 * m),
+    "inverse_squared": Link(
+        lambda m: m**-2.0, lambda e: _positive(e) ** -0.5, lambda e, m: -(m**3) / 2, lambda e, m: -1.5 / e
+    ),
+    "sqrt": Link(np.sqrt, lambda e: _positive(e) ** 2, lambda e, m: 2 * e, lambda e, m: 1 / e),
+}
+_POWERS = {"gaussian": 0.0, "poisson": 1.0, "quasipoisson": 1.0, "gamma": 2.0, "inverse_gaussian": 3.0}
+_CANONICAL = {("gaussian", "identity"), ("binomial", "logit"), ("poisson", "log"), ("quasipoisson", "log")}
+
+
+@dataclass(frozen=True)
+class Family:
+    name: FamilyName
+    link: LinkName
+    power: float | None = None
+    theta: float | None = None
+    """A negative binomial's variance is mean + mean² / theta."""
+
+    @property
+    def curve(self) -> Link:
+        return _LINKS[self.link]
+
+    @property
+    def has_known_dispersion(self) -> bool:
+        return self.name in ("binomial", "poisson", "negative_binomial")
+
+    @property
+    def has_ratios(self) -> bool:
+        return self.link in ("log", "logit")
+
+    @property
+    def is_count(self) -> bool:
+        return self.name in ("poisson", "quasipoisson", "negative_binomial")
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return (-np.inf if self.name == "gaussian" else 0.0, 1.0 if self.name == "binomial" else np.inf)
+
+    def mean(self, eta: Array) -> Array:
+        """NaN where the link gives no mean that the family allows."""
+        with np.errstate(all="ignore"):
+            mean: Array = self.curve.mean(eta)
+        if self.link in ("logit", "probit", "cloglog") or (self.name, self.link) == ("gaussian", "identity"):
+            return mean
+        low, high = self.bounds
+        return np.where((mean >= low) & (mean <= high) & np.isfinite(mean), mean, np.nan)
+
+    def inside(self, mean: Array) -> Array:
+        """Moves a mean that has rounded to a bound just inside it."""
+        if self.name == "binomial":
+            return np.clip(mean, _EPSILON, 1 - _EPSILON)
+        return mean if self.name == "gaussian" else np.maximum(mean, 1e-100)
+
+    def variance(self, mean: Array) -> Array:
+        if self.name == "binomial":
+            return mean * (1 - mean)
+        if self.name == "negative_binomial":
+            return mean + mean**2 / self._theta
+        return mean**self._power
+
+    def deviance(self, y: Array, mean: Array) -> Array:
+        """Of each row, at weight 1."""
+        if self.name == "gaussian":
+            return (y - mean) ** 2
+        if self.name == "binomial":
+            if ((y == 0) | (y == 1)).all():
+                return -2 * np.log(np.abs(1 - y - mean))
+            return 2 * (_relative_entropy(y, mean) + _relative_entropy(1 - y, 1 - mean))
+        if self.name == "negative_binomial":
+            theta = self._theta
+            return 2 * (_relative_entropy(y, mean) - (y + theta) * np.log1p((y - mean) / (mean + theta)))
+        if self.is_count:
+            return 2 * (_relative_entropy(y, mean) - (y - mean))
+        if self.name == "gamma":
+            return 2 * ((y - mean) / mean - np.log(y / mean))
+        if self.name == "inverse_gaussian":
+            return (y - mean) ** 2 / (y * mean**2)
+        p = self._power
+        return 2 * (y ** (2 - p) / ((1 - p) * (2 - p)) + mean ** (1 - p) * (mean / (2 - p) - y / (1 - p)))
+
+    def derivatives(self, y: Array, eta: Array, mean: Array) -> tuple[Array, Array, Array]:
+        """Each row's score in eta, and its expected and observed information, at weight 1."""
+        variance = self.variance(mean)
+        if (self.name, self.link) in _CANONICAL:
+            return y - mean, variance, variance
+        slope = self.curve.slope(eta, mean)
+        score, expected = (y - mean) * slope / variance, slope**2 / variance
+        bend = self.curve.bend(eta, mean) - slope * self._variance_growth(mean)
+        return score, expected, expected - score * bend
+
+    def _variance_growth(self, mean: Array) -> Array:
+        """The derivative of the log of the variance."""
+        if self.name == "binomial":
+            return (1 - 2 * mean) / (mean * (1 - mean))
+        if self.name == "negative_binomial":
+            return 1 / mean + 1 / (mean + self._theta)
+        return self._power / mean if self._power else np.zeros_like(mean)
+
+    @property
+    def _power(self) -> float:
+        return self.power or _POWERS[self.name]
+
+    @property
+    def _theta(self) -> float:
+        return self.theta or 1.0
+
+
+def _relative_entropy(y: Array, mean: Array) -> Array:
+    return y * np.log(np.maximum(y / mean, _TINY))

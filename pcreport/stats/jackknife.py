@@ -1,0 +1,148 @@
+"""The total covariance: the jackknife of scaling, PCA and GLM together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from pcreport.arrays import Array
+from pcreport.data.block import Block
+from pcreport.data.rows import Rows
+from pcreport.stats.fitting import Fit
+from pcreport.stats.fixed_covariance import FitSummary, cluster_starts
+from pcreport.stats.glm import solve
+from pcreport.stats.influence import Influence
+from pcreport.stats.model import Model
+from pcreport.stats.moments import Gram
+from pcreport.stats.passes import or_none, run_together
+from pcreport.stats.problem import Unit
+from pcreport.stats.refits import relearn
+
+MAX_EXACT_UNITS = 200
+INFLUENTIAL_SHARE = 0.02
+MAX_REFITS = 20
+_REFIT_TOLERANCE = 1e-7
+
+
+@dataclass(frozen=True)
+class Leaders:
+    """Units that may hold a large share of some coefficient's variance."""
+
+    ids: list[int]
+    rows: list[int]
+    copies: Array
+    influence: Array
+
+    def take(self, chosen: Sequence[int]) -> "Leaders":
+        chosen = list(chosen)
+        return Leaders(
+            [self.ids[i] for i in chosen], [self.rows[i] for i in chosen], self.copies[chosen], self.influence[chosen]
+        )
+
+    def __add__(self, other: "Leaders") -> "Leaders":
+        copies, influence = np.append(self.copies, other.copies), np.vstack([self.influence, other.influence])
+        return Leaders(self.ids + other.ids, self.rows + other.rows, copies, influence)
+
+    def shares(self, model: Model, variances: Array) -> Array:
+        return model.to_original(self.influence) ** 2 / np.where(variances > 0, variances, np.inf)
+
+
+@dataclass(frozen=True)
+class Jackknife:
+    method: Literal["exact", "influence"]
+    factor: Array
+    unsupported: Array | None
+    leaders: Leaders
+    refits: int
+
+
+def jackknife(rows: Rows, fit: Fit, summary: FitSummary) -> Jackknife:
+    exact = _exact(rows, fit, summary.units) if summary.units <= MAX_EXACT_UNITS else None
+    return exact or _from_influences(rows, fit, summary)
+
+
+def _refit_without(rows: Rows, fit: Fit, ids: list[int]) -> Array:
+    """How far each unit moves the coefficients; NaN where the rest have no finite estimate."""
+    model, moves = fit.model, []
+    for batch in relearn(rows, model.design, model.components.scaled, [Unit(unit) for unit in ids]):
+        problems = [learned.problem(model.family, model.components.k) for learned in batch]
+        tasks = [or_none(solve(problem, model.coefficients, _REFIT_TOLERANCE)) for problem in problems]
+        moves += [model.coefficients - (s.coefficients if s else np.nan) for s in run_together(rows, tasks)]
+    return np.array(moves).reshape(len(ids), len(model.coefficients))
+
+
+def _units_of(block: Block) -> Leaders:
+    starts = np.arange(len(block)) if block.cluster is None else cluster_starts(block)
+    copies = block.count if block.cluster is None else np.ones(len(starts))
+    return Leaders(block.unit[starts].tolist(), block.row[starts].tolist(), copies, np.empty((len(starts), 0)))
+
+
+def _exact(rows: Rows, fit: Fit, n: int) -> Jackknife | None:
+    units = rows.sum(_units_of)
+    moves = _refit_without(rows, fit, units.ids)
+    if np.isnan(moves).any():
+        return None
+    influence = (moves - units.copies @ moves / n) * np.sqrt((n - 1) / n)
+    total = Gram.of(influence * np.sqrt(units.copies)[:, None], wide=moves.shape[1] > len(moves))
+    return Jackknife("exact", total.factor(), None, Leaders(units.ids, units.rows, units.copies, influence), n)
+
+
+@dataclass(frozen=True)
+class _Pass:
+    model: Model
+    total: Gram
+    variances: Array
+    """Of the coefficients as they are reported, with the intercept in original units."""
+    alone: Gram
+    leaders: Leaders
+
+    def __add__(self, other: "_Pass") -> "_Pass":
+        variances, leaders = self.variances + other.variances, self.leaders + other.leaders
+        still_leading = leaders.shares(self.model, variances).max(axis=1, initial=0) > INFLUENTIAL_SHARE
+        kept = leaders.take(np.flatnonzero(still_leading).tolist())
+        return _Pass(self.model, self.total + other.total, variances, self.alone + other.alone, kept)
+
+
+def _one_pass(influence: Influence, model: Model, wide: bool, replaced: dict[int, float], block: Block) -> _Pass:
+    starts, moves, alone = influence.of_units(block)
+    ids, copies = block.unit[starts], block.count.copy() if block.cluster is None else np.ones(len(starts))
+    for unit, count in replaced.items():
+        copies[ids == np.uint64(unit)] -= count
+    squares = model.to_original(moves)
+    variances = copies @ np.square(squares, out=squares)
+    # A unit that leads overall must lead within its own block.
+    leading = np.flatnonzero((squares > INFLUENTIAL_SHARE * variances).any(axis=1) & (copies > 0))
+    leaders = Leaders(ids[leading].tolist(), block.row[starts[leading]].tolist(), copies[leading], moves[leading])
+    moves *= np.sqrt(copies)[:, None]
+    return _Pass(model, Gram.of(moves, wide), variances, Gram.of(alone, wide=False), leaders)
+
+
+def _from_influences(rows: Rows, fit: Fit, summary: FitSummary) -> Jackknife:
+    assert fit.solution is not None
+    model, wide = fit.model, fit.spectrum.moments.scatter.wide
+    one_pass = partial(_one_pass, Influence.of(rows, fit.solution, fit.spectrum, summary), model, wide)
+    first = rows.sum(partial(one_pass, {}))
+    leaders = _most_influential(first)
+    moves = _refit_without(rows, fit, leaders.ids)
+    refitted = np.isfinite(moves).all(axis=1)
+    moves = np.where(refitted[:, None], moves, leaders.influence)
+    total = first.total
+    if refitted.any():
+        total = rows.sum(partial(one_pass, dict(zip(leaders.ids, leaders.copies, strict=True)))).total
+        total += Gram.of(moves * np.sqrt(leaders.copies)[:, None], wide)
+    unsupported = None
+    if first.alone.diagonal.any():
+        unsupported = fit.solution.problem.coefficients(first.alone.factor()) * np.sqrt(summary.dispersion)
+        total += Gram.of(unsupported, wide)
+    leaders = Leaders(leaders.ids, leaders.rows, leaders.copies, moves)
+    return Jackknife("influence", total.factor(), unsupported, leaders, int(leaders.copies[refitted].sum()))
+
+
+def _most_influential(first: _Pass) -> Leaders:
+    shares = first.leaders.shares(first.model, first.variances).max(axis=1, initial=0)
+    ranked = first.leaders.take(np.argsort(-shares, kind="stable").tolist())
+    # Each copy of a row takes a place, as it would if the row were repeated.
+    copies = np.diff(np.minimum(np.cumsum(ranked.copies), MAX_REFITS), prepend=0)
+    return Leaders(ranked.ids, ranked.rows, copies, ranked.influence).take(np.flatnonzero(copies).tolist())
