@@ -1,0 +1,1 @@
+"""What each section prints, picked from the results as plain data. Templates only format it."""

@@ -1,0 +1,124 @@
+"""The components: how many, what each opposes, and how well they represent the inputs."""
+
+import numpy as np
+
+from pcreport.config.schema import VarianceRule
+from pcreport.document.numbers import SMALLEST_COUNT
+from pcreport.document.views.reader import Reader, Row, leading, shortlist
+from pcreport.figures.plans.subject import columns
+from pcreport.figures.sheet import Floats
+
+WELL_REPRESENTED = 0.7
+POORLY_REPRESENTED = 0.5
+CLEAR_CORRELATION = 0.5
+SIDE_SHARE = 0.5
+"""A component has two sides if the weaker reaches this share of the stronger."""
+MEMBER_SHARE = 0.7
+"""An input is named on its side if it reaches this share of the side's strongest."""
+MOST_NAMED = 4
+MOST_DESCRIBED = 6
+MOST_COLUMNS = 60
+MOST_GROUPS = 6
+
+
+def components(reader: Reader) -> Row:
+    variance = [row | {"title": reader.titled(row["component"])} for row in reader.rows("variance")]
+    names, k = reader.components, len(reader.components)
+    shares = {row["component"]: row["share"] for row in variance}
+    weights = reader.results.model.components.weights
+    correlations = columns(reader.correlations, names).T if not reader.correlations.empty else weights * np.nan
+    retained = {row["variable"]: row["retained"] for row in reader.rows("representation")}
+    by_share = leading((name for name in retained if retained[name] is not None), retained.get, len(retained))
+    return {
+        "names": names[:MOST_COLUMNS],
+        "variance": variance[: min(k + 3, MOST_COLUMNS) if len(variance) > 10 else None],
+        "total": len(variance),
+        "share": next((row["cumulative"] for row in variance if row["component"] == names[-1]), None),
+        "rule": _rule(reader),
+        "retention": reader.rows("retention"),
+        "descriptions": [
+            {"component": name, "name": reader.component_name(name), "share": shares.get(name)}
+            | _sides(reader, correlations[:, a], weights[:, a])
+            for a, name in enumerate(names[:MOST_DESCRIBED])
+        ],
+        "well": [reader.label(name) for name in by_share if retained[name] >= WELL_REPRESENTED],
+        "poorly": [reader.label(name) for name in reversed(by_share) if retained[name] < POORLY_REPRESENTED],
+        "well_above": WELL_REPRESENTED,
+        "poorly_below": POORLY_REPRESENTED,
+        "loadings": _loadings(reader, correlations, retained),
+        "has_correlations": bool(np.isfinite(correlations).any()),
+        "supplementary": [
+            {"label": reader.label(term)} | {f"correlation {row['component']}": row["correlation"] for row in rows}
+            for term, rows in shortlist(
+                list(reader.grouped("supplementary", "term").items()),
+                lambda item: sum((row["correlation"] or 0) ** 2 for row in item[1]),
+            )
+        ],
+        "groups": _groups(reader),
+    }
+
+
+def _rule(reader: Reader) -> Row:
+    rule = reader.settings.pca.components if reader.settings.pca else "given"
+    if isinstance(rule, VarianceRule):
+        return {"name": "variance", "target": rule.variance}
+    return {"name": "fixed" if isinstance(rule, int) else rule, "target": None}
+
+
+def _sides(reader: Reader, correlations: Floats, weights: Floats) -> Row:
+    """The inputs at each end of a component, by correlation, or by weight if a given model has none."""
+    known = bool(np.isfinite(correlations).any())
+    values = np.nan_to_num(correlations) if known else weights
+    strongest = float(np.abs(values).max())
+    sides: Row = {"by": "correlation" if known else "weight", "faint": known and strongest < CLEAR_CORRELATION}
+    for side, signed in (("high", values), ("low", -values)):
+        best = signed.max()
+        members = np.flatnonzero(signed >= MEMBER_SHARE * best) if best >= SIDE_SHARE * strongest > 0 else []
+        order = leading(members, signed.item, MOST_NAMED + (len(members) == MOST_NAMED + 1))
+        named = [{"label": reader.design.inputs[at].label, "value": values.item(at)} for at in order]
+        sides[side] = {"named": named, "others": len(members) - len(named)}
+    return sides
+
+
+def _loadings(reader: Reader, correlations: Floats, retained: Row) -> list[Row]:
+    weights, inputs = reader.results.model.components.weights, reader.design.inputs
+    sizes = (weights**2).sum(axis=1)
+    rows = []
+    for at in shortlist(range(len(inputs)), sizes.item):
+        row: Row = {"label": inputs[at].label, "retained": retained.get(inputs[at].name), "strong": []}
+        for a, name in enumerate(reader.components[:MOST_COLUMNS]):
+            weight, correlation = weights.item(at, a), correlations.item(at, a)
+            row |= {f"weight {name}": weight, f"correlation {name}": correlation, f"contribution {name}": weight**2}
+            if abs(correlation) >= CLEAR_CORRELATION:
+                row["strong"].append(f"correlation {name}")
+        rows.append(row)
+    return rows
+
+
+def _groups(reader: Reader) -> Row | None:
+    """The inputs' means in each group, which check the picture of the scores against the data."""
+    groups = reader.grouped("group_means", "group")
+    smallest = SMALLEST_COUNT if reader.private else 1
+    large = [name for name in groups if groups[name][0]["rows"] >= smallest]
+    kept = set(leading(large, lambda name: groups[name][0]["rows"], MOST_GROUPS))
+    names = [name for name in groups if name in kept]
+    if len(names) < 2:
+        return None
+    rows = []
+    for variable, cells in reader.grouped("group_means", "variable").items():
+        by_group = {cell["group"]: cell for cell in cells if cell["group"] in kept}
+        low, high = (pick(by_group.values(), key=lambda cell: cell["mean"]) for pick in (min, max))
+        spread = (((low["sd"] or 0) ** 2 + (high["sd"] or 0) ** 2) / 2) ** 0.5
+        rows.append(
+            reader.variable(variable)
+            | {"low": low, "high": high, "gap": (high["mean"] - low["mean"]) / spread if spread else None}
+            | {f"{what} {name}": by_group[name][what] for name in by_group for what in ("mean", "sd")}
+        )
+    return {
+        "label": reader.label(reader.results.facts.get("group") or reader.response),
+        "names": names,
+        "sizes": [groups[name][0]["rows"] for name in names],
+        "hidden": len(groups) - len(names),
+        "rows": shortlist(rows, lambda row: row["gap"]),
+        "widest": leading(rows, lambda row: row["gap"], 1)[0],
+    }

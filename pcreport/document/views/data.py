@@ -1,0 +1,91 @@
+"""The rows that were used and the variables that describe them."""
+
+from pcreport.document.numbers import SMALLEST_COUNT
+from pcreport.document.views.reader import FEW_ROWS, Reader, Row, leading
+
+MOST_VARIABLES = 100
+MOST_LEVELS = 25
+MOST_STEPS = 12
+LARGEST_MATRIX = 12
+STRONGEST_PAIRS = 8
+
+
+def flow(reader: Reader) -> Row:
+    """Many columns with missing values are shown as the largest few and the rest together."""
+    steps = [
+        row | {"label": reader.label(row["variable"]) if row["variable"] else None}
+        for row in reader.rows("rows")
+        if row["rows"] or row["step"] in ("read", "used")
+    ]
+    gaps = [step for step in steps if step["step"] == "missing"]
+    if len(gaps) > MOST_STEPS:
+        rest = leading(gaps, lambda step: step["rows"], len(gaps))[MOST_STEPS - 1 :]
+        pooled = {"step": "missing_other", "rows": sum(step["rows"] for step in rest), "columns": len(rest)}
+        steps.insert(steps.index(gaps[-1]) + 1, pooled)
+        steps = [step for step in steps if step not in rest]
+    counts = dict.fromkeys(("read", "where", "missing", "zero", "holdout", "used"), 0)
+    for row in reader.rows("rows"):
+        counts[row["step"]] = counts.get(row["step"], 0) + row["rows"]
+    data, holdout = reader.settings.data, reader.settings.validation.holdout
+    return counts | {"steps": steps, "condition": data.where, "holdout_condition": holdout, "policy": data.missing}
+
+
+def dictionary(reader: Reader) -> Row:
+    described = reader.settings.variables
+    every = reader.rows("variables")
+    inputs = [row["variable"] for row in every if row["role"] == "input"]
+    hidden = set(inputs[FEW_ROWS:] if len(inputs) > MOST_VARIABLES else ())
+    variables = [
+        row
+        | {
+            "label": row["label"] or row["variable"],
+            "description": described[row["variable"]].description if row["variable"] in described else None,
+        }
+        for row in every
+        if row["variable"] not in hidden
+    ]
+    levels = reader.grouped("levels", "variable")
+    for variable in variables:
+        own = levels.get(variable["variable"], [])
+        variable["level_count"] = len(own)
+        variable["reference"] = next((level["level"] for level in own if level["reference"]), None)
+        variable["levels"] = [_level(level, reader.private) for level in _commonest(own)]
+    return {
+        "variables": variables,
+        "numeric": [v for v in variables if v["mean"] is not None and not v["levels"]],
+        "categories": [v for v in variables if v["levels"]],
+        "hidden": len(hidden),
+        "annotated": any(v["label"] != v["variable"] or v["description"] or v["transform"] for v in variables),
+        "any_missing": any(v["missing"] for v in variables),
+        "levels_hidden": any(len(own) > MOST_LEVELS for own in levels.values()),
+    }
+
+
+def _commonest(levels: list[Row]) -> list[Row]:
+    return levels if len(levels) <= MOST_LEVELS else leading(levels, lambda level: level["rows"], FEW_ROWS)
+
+
+def _level(level: Row, private: bool) -> Row:
+    """The share and the mean of a few rows would give away their count and their responses."""
+    if private and (level["rows"] or 0) < SMALLEST_COUNT:
+        return level | {"share": None, "observed": None}
+    return level
+
+
+def correlations(reader: Reader) -> Row:
+    names = reader.design.input_names
+    place = {name: at for at, name in enumerate(names)}
+    pairs = {
+        (min(ends), max(ends)): row["correlation"]
+        for row in reader.rows("correlations")
+        if len(ends := {place[row["variable"]], place[row["other"]]}) == 2
+    }
+    strongest = [
+        {"first": reader.label(names[i]), "second": reader.label(names[j]), "correlation": pairs[i, j]}
+        for i, j in leading(pairs, pairs.get, STRONGEST_PAIRS)
+    ]
+    matrix = [
+        {"label": reader.label(name), "number": i + 1} | {j: pairs.get((j, i), "") for j in range(len(names))}
+        for i, name in enumerate(names if pairs and 2 < len(names) <= LARGEST_MATRIX else ())
+    ]
+    return {"strongest": strongest, "matrix": matrix, "pairs": len(pairs)}

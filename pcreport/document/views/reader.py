@@ -1,0 +1,74 @@
+"""The results as plain rows."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pcreport.config.schema import Settings
+from pcreport.figures.plans.subject import Subject
+
+Row = dict[str, Any]
+Item = TypeVar("Item")
+
+MOST_ROWS = 30
+"""In a table of the body with a row per input. Past it, the table keeps `FEW_ROWS` and points to its file."""
+FEW_ROWS = 15
+
+
+@dataclass(frozen=True)
+class Reader(Subject):
+    _rows: dict[str, list[Row]] = field(default_factory=dict)
+
+    @property
+    def settings(self) -> Settings:
+        return self.results.config.settings
+
+    def rows(self, name: str) -> list[Row]:
+        """No rows if the table is absent. A cell with no value is None."""
+        if name not in self._rows:
+            table = self.table(name)
+            cells = {} if table is None else {column: _plain(table[column].tolist()) for column in table}
+            self._rows[name] = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+        return self._rows[name]
+
+    def keyed(self, name: str, key: str, **where: str) -> dict[Any, Row]:
+        return {row[key]: row for row in self.rows(name) if all(row[c] == v for c, v in where.items())}
+
+    def grouped(self, name: str, key: str) -> dict[Any, list[Row]]:
+        groups: dict[Any, list[Row]] = {}
+        for row in self.rows(name):
+            groups.setdefault(row[key], []).append(row)
+        return groups
+
+    def measures(self, name: str) -> Row:
+        return {row["measure"]: row["value"] for row in self.rows(name)}
+
+    def variable(self, name: str) -> Row:
+        """How to speak of an input or a covariate."""
+        found = self.design.predictors[name]
+        return {"name": name, "label": found.label, "unit": found.unit, "transform": found.transform}
+
+    def titled(self, term: str) -> str:
+        """A fitted term: a component with the author's name for it, or a covariate's label."""
+        name = self.component_name(term)
+        return f"{term}: {name}" if name else self.label(term)
+
+
+def leading(items: Iterable[Item], size: Callable[[Item], float | None], most: int) -> list[Item]:
+    """The items of the largest absolute size, largest first."""
+    return sorted(items, key=lambda item: -abs(size(item) or 0))[:most]
+
+
+def shortlist(items: Sequence[Item], size: Callable[[Item], float | None], most: int = MOST_ROWS) -> list[Item]:
+    """All the items if they are few enough; otherwise the largest few, still in their order."""
+    if len(items) <= most:
+        return list(items)
+    return [items[at] for at in sorted(leading(range(len(items)), lambda at: size(items[at]), FEW_ROWS))]
+
+
+def _plain(values: list[Any]) -> list[Any]:
+    return [
+        value if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)) else None
+        for value in values
+    ]
