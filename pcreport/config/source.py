@@ -1,17 +1,59 @@
 """The `data` section: which file, how to read it, and which of its rows to use."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
-from pcreport.config.base import Section
+from pcreport.config.base import Section, Text
 from pcreport.config.expressions import Condition
 
 
 class FileOptions(Section):
     """What the file itself may leave ambiguous."""
 
-    sheet: str | None = Field(None, description="The worksheet of an Excel file.")
+    sheet: Text | None = Field(None, description="The worksheet of an Excel file.")
+    separator: str | None = Field(None, description="The character between fields, or the word tab.")
+    encoding: str | None = Field(None, description="The text encoding, such as utf-8 or cp1252.")
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    thousands: Literal[",", ".", " ", "'"] | None = Field(None, description="The mark between thousands.")
+    percent: Literal["points", "fraction"] = Field("points", description="Whether 12% is 12 or 0.12.")
+    missing_values: list[Text] = Field(
+        [], max_length=100, description="More spellings of missing, in any column, such as -999 or unknown."
+    )
+    header_row: int | None = Field(None, ge=1, description="The row that holds the column names.")
+    first_row: int | None = Field(None, ge=2, description="The first row of data.")
+    last_row: int | None = Field(None, ge=2, description="The last row of data.")
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, given: str | None) -> str | None:
+        mark = "\t" if given in ("tab", "\\t") else given
+        if mark is not None and (len(mark) != 1 or not mark.isascii() or mark.isalnum() or mark in '"\r\n\0'):
+            raise ValueError('give one punctuation mark in quotes, as in separator: ";", or the word tab')
+        return mark
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode("utf-8" if name is None else name)
+        except (LookupError, ValueError):
+            raise ValueError("this is not a known encoding; try utf-8, cp1252 or utf-16") from None
+        return name
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.decimal and self.decimal == self.thousands:
+            raise ValueError("decimal and thousands must be different marks")
+        if self.header_row and self.header_row >= min(self.first_row or 2**63, self.last_row or 2**63):
+            raise ValueError("header_row must come before first_row and last_row")
+        if self.first_row and self.last_row and self.first_row > self.last_row:
+            raise ValueError("first_row must not come after last_row")
+        return self
+
+    @property
+    def decimal_mark(self) -> str | None:
+        return self.decimal or {",": ".", ".": ","}.get(self.thousands or "")
 
 
 class DataSpec(FileOptions):

@@ -1,50 +1,86 @@
 """A table that is already in memory."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from pcreport.config.source import FileOptions
+from pcreport.data.sources.cells import Cells, Rule, as_text, mixed_cells, to_frame
 from pcreport.data.sources.source import Kind, Part
+from pcreport.data.sources.table import Table, no_rows, numbered_row, row_ranges
 
-PART_CELLS = 3_000_000
 
-
-class FrameSource:
-    def __init__(self, frame: pd.DataFrame, name: str = "the DataFrame") -> None:
-        self.name = name
-        self.frame = frame.rename(columns=str)
-        self.columns = list(self.frame.columns)
-        self.labels: dict[str, str] = {}
-        self.reading = {"format": "DataFrame"}
-
-    def kind_of(self, column: str) -> Kind:
-        return "number" if pd.api.types.is_numeric_dtype(self.frame[column]) else "category"
-
-    def parts(self, kinds: Mapping[str, Kind]) -> Sequence[Part]:
-        step = max(1, PART_CELLS // max(1, len(kinds)))
-        arrays = {name: self.frame[name].array for name in kinds}
-        return [
-            partial(_read, {name: array[start : start + step] for name, array in arrays.items()}, dict(kinds))
-            for start in range(0, len(self.frame), step)
-        ]
-
-    def place(self, row: int) -> str:
-        return f"row {row + 1} of {self.name}"
+class FrameSource(Table):
+    def __init__(self, frame: pd.DataFrame, options: FileOptions) -> None:
+        super().__init__("the DataFrame", [_joined(name) for name in frame.columns], options)
+        if not len(frame):
+            raise no_rows("The DataFrame")
+        self.reading["format"] = "DataFrame"
+        self._frame, self._dtypes = frame, list(frame.dtypes)
 
     def sha256(self) -> str:
-        return hashlib.sha256(pd.util.hash_pandas_object(self.frame, index=False).to_numpy()).hexdigest()
+        digest = hashlib.sha256(repr(self.columns).encode())
+        for _, column in self._frame.items():
+            hashable = column.map(as_text) if column.dtype == object else column
+            digest.update(pd.util.hash_pandas_object(hashable, index=False).to_numpy().tobytes())
+        return digest.hexdigest()
+
+    def _column_name(self, cell: str) -> str:
+        # A caller's own names come back unchanged.
+        return cell
+
+    def _stored_kind(self, position: int) -> Kind | None:
+        dtype = self._dtypes[position]
+        if isinstance(dtype, pd.CategoricalDtype) or dtype.kind in "bMm":
+            return "category"
+        return "number" if dtype.kind in "iuf" else None
+
+    def _pieces(self, position: int) -> Iterator[Cells]:
+        values = self._values(position)
+        return (pandas_cells(values[start:stop]) for start, stop in row_ranges(len(values), 1))
+
+    def _values(self, position: int) -> Any:
+        column = self._frame.iloc[:, position]
+        return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+
+    def _parts(self, positions: Mapping[str, int], rules: Mapping[str, Rule]) -> Sequence[Part]:
+        columns = {name: self._values(position) for name, position in positions.items()}
+        return [
+            partial(
+                read_pandas,
+                {name: values[start:stop] for name, values in columns.items()},
+                rules,
+                stop - start,
+                partial(numbered_row, self.name, start),
+            )
+            for start, stop in row_ranges(len(self._frame), len(columns))
+        ]
 
 
-def _read(arrays: Mapping[str, pd.api.extensions.ExtensionArray], kinds: Mapping[str, Kind]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            name: np.asarray(array, dtype=float)
-            if kinds[name] == "number"
-            else pd.Categorical(array).rename_categories(lambda level: str(level).removesuffix(".0"))
-            for name, array in arrays.items()
-        },
-        copy=False,
-    )
+def _joined(name: object) -> str:
+    return " ".join(filter(None, map(as_text, name))) if isinstance(name, tuple) else as_text(name)
+
+
+def pandas_cells(values: Any) -> Cells:
+    if isinstance(values, pd.arrays.NumpyExtensionArray | pd.arrays.SparseArray):
+        values = np.asarray(values)
+    if isinstance(values, np.ndarray) and values.dtype == np.float64:
+        return values
+    if isinstance(values, pd.Categorical):
+        codes = pa.array(values.codes, mask=values.codes < 0)
+        return pa.DictionaryArray.from_arrays(codes, pa.array(map(as_text, values.categories), pa.string()))
+    is_typed = values.dtype.kind in "biufMm" or pd.api.types.infer_dtype(values) == "string"
+    if is_typed and values.dtype != np.float16:
+        return pa.array(values, from_pandas=True)
+    return mixed_cells(values)
+
+
+def read_pandas(
+    columns: Mapping[str, Any], rules: Mapping[str, Rule], rows: int, place: Callable[[int], str]
+) -> pd.DataFrame:
+    return to_frame(((name, pandas_cells(values)) for name, values in columns.items()), rules, rows, place)

@@ -3,14 +3,21 @@
 import unicodedata
 from collections.abc import Sequence
 
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff"))
+
+
+def tidy(text: str) -> str:
+    """The text as a reader sees it: one Unicode form, and nothing invisible round it."""
+    return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
+
 
 def loose(name: str) -> str:
     """The name without the differences that a reader would not notice."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", tidy(name)).casefold().split())
 
 
 def match_column(name: str, columns: Sequence[str]) -> str | None:
-    """The column of exactly this name, else the only one that differs just in case, spaces or Unicode form."""
+    """The column of exactly this name, else the only one that differs in case, spaces or Unicode form."""
     if name in columns:
         return name
     wanted = loose(name)
