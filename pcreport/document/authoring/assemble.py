@@ -54,7 +54,7 @@ def author_content(results: Results, private: bool = False) -> AuthorContent:
         for key, spec in manuscript.specs.items()
         if (passage := manuscript.statements.get(key)) and not is_omitted(spec.section, report)
     }
-    variables = _predictors(results)
+    variables = list(results.model.design.predictors)
     rationale = _rationale(manuscript, variables, editor)
     added = tuple(
         OwnSection(f"added-{i + 1}", passage.title, editor.html(passage), report.style.add[i].after)
@@ -78,16 +78,13 @@ def author_content(results: Results, private: bool = False) -> AuthorContent:
     return AuthorContent(statements, rationale, added, editor.waivers(), owed, checklists, tuple(findings))
 
 
-def _predictors(results: Results) -> list[str]:
-    table = results.tables["variables"]
-    return list(table["variable"][table["role"].isin(["input", "covariate"])])
-
-
 def _rationale(manuscript: _Manuscript, variables: list[str], editor: "_Editor") -> dict[str, str]:
     by_variable: dict[str, str] = {}
+    # An input that turns out constant leaves the model, and its rationale is no mistake.
+    configured = pca.columns if (pca := editor.config.settings.pca) else []
     for name, passage in manuscript.rationale.items():
         matches = [name] if name in variables else [v for v in variables if fnmatchcase(v, name)]
-        if not matches:
+        if not matches and name not in configured:
             problem = f"'{name}' is not an input or a covariate of the model. {suggestion(name, variables)}"
             editor.problems.append(editor.config.origin.message(passage.key, problem))
         html = editor.html(passage, may_hedge=True)

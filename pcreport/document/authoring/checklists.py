@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from pcreport.config.schema import Settings
-from pcreport.document.authoring.content import Checklist, ChecklistItem, Owed
+from pcreport.document.authoring.content import Checklist, ChecklistItem, Owed, Status
 from pcreport.document.authoring.library import ChecklistSpec, ItemSpec, StatementSpec
 from pcreport.document.authoring.sections import home, is_omitted
 from pcreport.errors import listing
@@ -57,7 +57,7 @@ class Ledger:
             titles = "; ".join(dict.fromkeys(debt.title for debt in debts))
             return ChecklistItem(item.id, item.text, "missing", None, f"Owed: {titles}.")
         section = self.specs[statements[0]].section if statements else item.section or "summary"
-        status = "supplied" if statements or item.control else "computed"
+        status: Status = "supplied" if statements or item.control else "computed"
         return ChecklistItem(item.id, item.text, status, home(section, self.settings.report))
 
     def _why_inapplicable(self, item: ItemSpec) -> str | None:

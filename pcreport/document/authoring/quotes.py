@@ -69,7 +69,7 @@ def _cell(row: dict[str, Any], keys: list[str], steps: list[str], private: bool)
         return str(as_text(value))
     measure = keys[-1] if keys and column in ("value", "interval", *_INTERVAL) else column
     if column in ("interval", *_INTERVAL):
-        limits = [row.get(name) for name in _INTERVAL]
+        limits = (row.get("estimate"), row.get("conf_low"), row.get("conf_high"))
         rounded = [numbers.percent(v, 1) for v in limits] if measure in _SHARES else numbers.interval(*limits)
         return f"{rounded[1]} to {rounded[2]}" if column == "interval" else rounded[_INTERVAL.index(column)]
     if measure in _SHARES:

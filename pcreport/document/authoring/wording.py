@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from pcreport.document.authoring.library import packaged
 from pcreport.stats.results import Severity
@@ -52,9 +53,13 @@ def _rules() -> _Rules:
         text = re.sub(r"<(\w+)>", lambda match: expand(data["words"][match[1]]), text)
         return "(?:" + text.replace("\n", "") + ")"
 
-    patterns = ("pattern", "unless_before", "unless_after")
+    def expanded(rule: dict[str, Any]) -> dict[str, Any]:
+        return rule | {
+            key: expand(rule[key]) for key in ("pattern", "unless_before", "unless_after") if key in rule
+        }
+
     rules = [
-        _Rule(kind, group["severity"], **{k: expand(v) if k in patterns else v for k, v in rule.items()})
+        _Rule(kind, group["severity"], **expanded(rule))
         for kind, group in data["kinds"].items()
         for rule in group["rules"]
     ]

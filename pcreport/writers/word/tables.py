@@ -6,7 +6,7 @@ from typing import Any
 from docx.document import Document as WordFile
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Emu, Mm, Pt
-from docx.table import Table, _Cell
+from docx.table import _Cell
 from lxml.html import HtmlElement
 
 from pcreport.writers.word.markup import border, element, shading
@@ -21,7 +21,7 @@ CELL_MARGINS = Pt(10)
 LONGEST_WORD = 24
 
 
-def new_table(file: WordFile, widths: list[int]) -> Table:
+def new_table(file: WordFile, widths: list[int]) -> Any:
     table = file.add_table(0, len(widths), "Report Table")
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
@@ -91,7 +91,7 @@ def _format(cell: _Cell, content: HtmlElement, keep_with_next: bool) -> None:
 
 
 def _widths(rows: list[list[HtmlElement]], count: int, total: int) -> list[int]:
-    """As a browser does: each column gets what it can't do without, and shares the rest by what it could use."""
+    """Each column gets what it needs, and shares the rest by what it could use, as in a browser."""
     least, most = [CELL_MARGINS + CHARACTER] * count, [CELL_MARGINS + CHARACTER] * count
     for cells in (cells for cells in rows if len(cells) == count):
         for at, cell in enumerate(cells):

@@ -1,7 +1,4 @@
-"""The sheet that takes one record through transforms, scaling and scores to the prediction.
-
-Its constants are those of the published tables, so that a reviewer who checks it checks them.
-"""
+"""The sheet that takes one record through transforms, scaling and scores to the prediction."""
 
 from dataclasses import dataclass, field
 from itertools import chain, repeat
@@ -14,7 +11,7 @@ from pcreport.config.expressions import parse
 from pcreport.data.design import Variable
 from pcreport.data.evaluate import TRUTH_WORDS, fold_truth_word
 from pcreport.stats.results import Results
-from pcreport.writers.workbook.formulas import INVERSE_LINKS, LONGEST_FORMULA, formula_of
+from pcreport.writers.workbook.formulas import LONGEST_FORMULA, formula_of, mean_formula
 from pcreport.writers.workbook.sheet import BOLD, NOTE, Book, Formula, Look, Sheet, Value
 
 LABEL, NAME, VALUE, TRANSFORM, TRANSFORMED, COEFFICIENT, PART, MEAN, DIVISOR, SCALED, FIRST_WEIGHT = range(11)
@@ -37,22 +34,18 @@ class _Calculator:
     per_unit: dict[str, float] = field(default_factory=dict)
 
     def write(self) -> None:
-        results, design = self.results, self.results.model.design
-        weights = results.loadings.pivot(index="variable", columns="component", values="weight")
-        names = list(dict.fromkeys(results.loadings["component"]))
-        if has_model := "terms" in results.tables:
-            rows = results.coefficients[results.coefficients["per"] == "unit"]
-            self.per_unit = dict(zip(rows["term"], rows["estimate"], strict=True))
-        self._set_up(len(names), has_model)
+        model = self.results.model
+        has_model = model.regression is not None
+        self.per_unit = model.equation if has_model else {}
+        self._set_up(model.components.k, has_model)
         self.row = 12 if has_model else 3
-        inputs = self._inputs(design.inputs, names, weights.loc[list(design.input_names), names].to_numpy())
-        part, scores = inputs
+        inputs, scores = self._inputs()
         if not has_model:
-            self._scores(names, scores, {})
+            self._scores(scores, {})
             return
         others, exposure = self._other_variables()
-        fitted = dict(zip(results.terms["term"], results.terms["estimate"], strict=True))
-        self._prediction(fitted["Intercept"], self._scores(names, scores, fitted), part, others, exposure)
+        fitted = dict(zip(model.term_names, model.glm.terms.tolist(), strict=True))
+        self._prediction(fitted["Intercept"], self._scores(scores, fitted), inputs, others, exposure)
 
     def _set_up(self, components: int, has_model: bool) -> None:
         cells = self.sheet.cells
@@ -78,20 +71,17 @@ class _Calculator:
     def _at(self, column: int) -> str:
         return str(cell(self.row, column))
 
-    def _inputs(
-        self, inputs: tuple[Variable, ...], components: list[str], weights: np.ndarray
-    ) -> tuple[Formula, list[Formula]]:
+    def _inputs(self) -> tuple[Formula, list[Formula]]:
         """The inputs' part of the equation in original units, and their scores."""
-        settings = self.results.config.settings
-        spec = settings.pca or settings.given
-        scaling = ("Mean", "Divisor", "Scaled value", *(f"Weight on {name}" for name in components))
+        inputs, components = self.results.model.design.inputs, self.results.model.components
+        weights = components.weights
+        scaling = ("Mean", "Divisor", "Scaled value", *(f"Weight on {name}" for name in components.ids))
         self._heading("Inputs of the components", (*_RECORD_HEADINGS, *_ORIGINAL_HEADINGS, *scaling))
         first, total, scaled = self.row, 0.0, []
-        for variable, row_of_weights in zip(inputs, weights.tolist(), strict=True):
+        for variable, divisor, row_of_weights in zip(inputs, components.scale, weights, strict=True):
             value = self._number(variable, self._start(variable))
             if self.per_unit:
                 total += self._part(value, self.per_unit[variable.name])
-            divisor = variable.spread if spec and spec.scale and variable.spread else 1.0
             scaled.append((value - variable.center) / divisor)
             self._put(MEAN, variable.center)
             self._put(DIVISOR, divisor)
@@ -166,7 +156,7 @@ class _Calculator:
             self.row += 1
         if design.exposure:
             value, at = self._number(design.exposure, 1.0, "exposure"), self._at(TRANSFORMED)
-            exposure = Formula(f"IF({at}>0,{at},NA())", value)
+            exposure = Formula(f"IF({at}>=0,{at},NA())", value)
             self.row += 1
         self.row += 1
         return Formula(f"SUM({xl_range(first, PART, self.row - 2, PART)})", total), exposure
@@ -203,21 +193,20 @@ class _Calculator:
         }.values():
             index = variable.level_index(label)
             coefficient = self.per_unit[variable.terms[index - 1]] if index else 0.0
-            for column, value in enumerate((variable.name, label, variable.levels[index], coefficient)):
+            values: list[Value] = [variable.name, label, variable.levels[index], coefficient]
+            for column, value in enumerate(values):
                 self.categories.put(self.category_rows, column, value)
             self.category_rows += 1
         labels, coefficients = (xl_range_abs(first, at, self.category_rows - 1, at) for at in (1, 3))
         return f"Categories!{labels}", f"Categories!{coefficients}"
 
-    def _scores(self, names: list[str], scores: list[Formula], fitted: dict[str, float]) -> Formula:
+    def _scores(self, scores: list[Formula], fitted: dict[str, float]) -> Formula:
         """The scores' part of the linear predictor."""
-        settings = self.results.config.settings
-        spec = settings.pca or settings.given
         self._heading("Scores", ("Component", "Name", "", "", "Score", "Coefficient", "Score × coefficient"))
         first, total = self.row, 0.0
-        for name, score in zip(names, scores, strict=True):
+        for name, score in zip(self.results.model.components.ids, scores, strict=True):
             self._put(LABEL, name)
-            self._put(NAME, spec.names.get(name) if spec else None)
+            self._put(NAME, self.results.model.components.names.get(name))
             self._put(TRANSFORMED, score)
             if fitted:
                 total += self._part(float(score.value), fitted[name])
@@ -238,12 +227,12 @@ class _Calculator:
             ((intercept, scores), (self.per_unit["Intercept"], inputs)), 1
         ):
             routes.append(eta := constant + float(part.value) + float(others.value))
-            mean = float(model.family.link.inverse(np.array([eta]))[0])
+            mean = float(model.family.mean(np.array([eta]))[0])
             sheet.put(4, column, constant)
             sheet.put(5, column, part)
             sheet.put(6, column, others)
             sheet.put(7, column, Formula(f"SUM({xl_range(4, column, 6, column)})", eta), {"top": 1})
-            inverse = INVERSE_LINKS[model.family.link.name].format(cell(7, column))
+            inverse = mean_formula(model.family, cell(7, column))
             sheet.put(8, column, Formula(inverse, mean), None if exposure else BOLD)
             if exposure:
                 sheet.put(9, LABEL, "Prediction", BOLD)

@@ -1,7 +1,10 @@
 """Transforms and links as spreadsheet formulas."""
 
+import math
+
 from pcreport.config.expressions import Call, Column, Node
 from pcreport.config.schema import LinkName
+from pcreport.stats.families import Family
 
 LONGEST_FORMULA = 8_000
 """Excel's limit, less room for what is put round a transform."""
@@ -16,13 +19,13 @@ _OPERATIONS = {
     "max": "MAX({},{})", "min": "MIN({},{})",
 }  # fmt: skip
 
-INVERSE_LINKS: dict[LinkName, str] = {
+_INVERSE_LINKS: dict[LinkName, str] = {
     "identity": "{0}",
     "log": "EXP({0})",
     "logit": "1/(1+EXP(-{0}))",
     "probit": "NORMSDIST({0})",
     "cloglog": "1-EXP(-EXP({0}))",
-    "inverse": "IF({0}>0,1/{0},NA())",
+    "inverse": "1/{0}",
     "inverse_squared": "IF({0}>0,1/SQRT({0}),NA())",
     "sqrt": "IF({0}>0,{0}*{0},NA())",
 }
@@ -43,3 +46,15 @@ def formula_of(node: Node, cell: str) -> str:
         case "and":
             return f"({'*'.join(parts)})"
     return _OPERATIONS[node.operation].format(*parts)
+
+
+def mean_formula(family: Family, cell: str) -> str:
+    """The mean at the linear predictor in the given cell; #N/A where the family allows no such mean."""
+    mean = _INVERSE_LINKS[family.link].format(cell)
+    limits = [
+        f"{mean}{side}{bound:g}"
+        for side, bound in zip("<>", family.bounds, strict=True)
+        if math.isfinite(bound)
+    ]
+    can_stray = family.link in ("identity", "inverse") or (family.name, family.link) == ("binomial", "log")
+    return f"IF(OR({','.join(limits)}),NA(),{mean})" if limits and can_stray else mean
