@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from pcreport.data.sources.numerals import BadCellError, Style, flags, parse_num
 from pcreport.data.sources.source import Kind
 from pcreport.errors import InputError
 
-Cells = NDArray[np.float64] | pa.Array | pa.ChunkedArray
+Cells: TypeAlias = NDArray[np.float64] | pa.Array | pa.ChunkedArray
 """Plain floats, or an Arrow array. A column of mixed types is a struct of number, text and error."""
 
 _MIXED = pa.struct({"number": pa.float64(), "text": pa.string(), "error": pa.string()})
@@ -117,17 +117,23 @@ def to_frame(
     columns: Iterable[tuple[str, Cells]], rules: Mapping[str, Rule], rows: int, place: Callable[[int], str]
 ) -> pd.DataFrame:
     """A part's result. `place` says where one of the part's own rows lies."""
-    read: dict[str, Any] = {}
+    numeric = [name for name, rule in rules.items() if rule.kind == "number"]
+    # One array behind all the numbers, which the next stage takes without a copy.
+    numbers = np.empty((len(numeric), rows))
+    targets, categories = dict(zip(numeric, numbers, strict=True)), {}
     for name, cells in columns:
-        rule = rules[name]
         try:
             if not isinstance(cells, np.ndarray) and cells.type == _MIXED:
-                _refuse_errors(_whole(cells).field("error"), rule)
-            read[name] = _numbers(cells, rule) if rule.kind == "number" else _levels(_whole(cells), rule)
+                _refuse_errors(_whole(cells).field("error"), rules[name])
+            if name in targets:
+                _write_numbers(cells, rules[name], targets[name])
+            else:
+                categories[name] = _levels(_whole(cells), rules[name])
         except BadCellError as bad:
             shown = " ".join(bad.text.split())[:60]
             raise InputError(f"Column '{name}' holds {shown!r} in {place(bad.row)}, {bad.problem}.") from None
-    return pd.DataFrame(read, index=pd.RangeIndex(rows), copy=False)
+    frame = pd.DataFrame(numbers.T, columns=pd.Index(numeric, dtype=object), copy=False)
+    return pd.concat([frame, pd.DataFrame(categories, copy=False)], axis=1) if categories else frame
 
 
 def _whole(cells: Cells) -> pa.Array:
@@ -148,22 +154,21 @@ def _refuse_errors(errors: pa.Array, rule: Rule) -> None:
             raise BadCellError(int(row), code, problem)
 
 
-def _numbers(cells: Cells, rule: Rule) -> NDArray[np.float64]:
+def _write_numbers(cells: Cells, rule: Rule, out: NDArray[np.float64]) -> None:
     if isinstance(cells, np.ndarray):
-        values = cells
-    elif cells.type == pa.float64():
-        values = _whole(cells).to_numpy(zero_copy_only=False)
+        out[:] = cells
+    elif isinstance(cells, pa.ChunkedArray) and cells.type == pa.float64() and cells.num_chunks:
+        np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in cells.chunks], out=out)
     else:
-        texts, values = written(cells)
+        texts, out[:] = written(cells)
         if texts.null_count < len(texts):
-            values = np.where(np.isnan(values), parse_numbers(texts, rule.style, rule.markers), values)
-    if rule.missing_numbers:
-        values = np.where(np.isin(values, rule.missing_numbers), np.nan, values)
-    if (is_infinite := np.isinf(values)).any():
+            np.copyto(out, parse_numbers(texts, rule.style, rule.markers), where=np.isnan(out))
+    if rule.markers:
+        out[np.isin(out, rule.missing_numbers)] = np.nan
+    if (is_infinite := np.isinf(out)).any():
         row = int(is_infinite.argmax())
         problem = "which is not a finite number. Correct the cell, or empty it to mark it as missing"
-        raise BadCellError(row, str(values[row]), problem)
-    return values
+        raise BadCellError(row, str(out[row]), problem)
 
 
 def _distinct(cells: pa.Array) -> tuple[NDArray[np.intp], list[str]]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from pcreport.config.source import FileOptions
 from pcreport.data.sources.cells import Cells, Rule
-from pcreport.data.sources.delimited_part import DelimitedPart, Shape
+from pcreport.data.sources.delimited_part import BYTES_PER_COLUMN, DelimitedPart, Shape
 from pcreport.data.sources.layout import MARGIN_ROWS, find_footer, find_header, is_blank, left_out
 from pcreport.data.sources.numerals import Evidence, Style, survey
 from pcreport.data.sources.records import Records, Span, find_dialect
@@ -18,9 +18,7 @@ from pcreport.data.sources.table import Table, check_width, file_sha256, no_rows
 from pcreport.data.sources.textfile import open_text
 
 PART_BYTES = 20 * 2**20
-# Arrow pays by the column for each part, so a wide table gets longer ones.
-_BYTES_PER_COLUMN = 4096
-_SAMPLE_CELLS = 200_000
+_SAMPLE_CELLS = 100_000
 _SAMPLED_CHUNKS = 16
 _SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", " ": "space"}
 
@@ -128,8 +126,9 @@ class DelimitedSource(Table):
 
     def _spans(self) -> list[Span]:
         total = self._stop - self._start
-        count = -(-total // max(PART_BYTES, self._shape.usual * _BYTES_PER_COLUMN))
-        spans, start = [], self._start
+        count = -(-total // max(PART_BYTES, self._shape.usual * BYTES_PER_COLUMN))
+        spans: list[Span] = []
+        start = self._start
         for _, stop in self._records.chunks(self._start, self._stop):
             if (stop - self._start) * count >= total * (len(spans) + 1) or stop == self._stop:
                 spans.append((start, stop))

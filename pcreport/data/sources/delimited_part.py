@@ -18,6 +18,9 @@ from pcreport.data.sources.numerals import MISSING
 from pcreport.data.sources.records import Records, Span
 from pcreport.errors import InputError
 
+# Arrow pays by the column for each block, so a wide table gets longer ones.
+BYTES_PER_COLUMN = 4096
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -77,12 +80,16 @@ class DelimitedPart:
         return pa.float64() if is_plain else pa.string()
 
     def _parse(self, block: bytes, fields: int, types: Mapping[int, pa.DataType], decimal: str) -> pa.Table:
+        # Arrow is quickest on blocks that fit in a core's cache, but each must hold a whole row.
+        longest = max((stop - start for start, stop in self.records.chunks(*self.span)), default=0)
+        block_size = min(max(2 * longest, fields * BYTES_PER_COLUMN), len(block)) + 1
+        names = list(map(str, range(fields)))
         return arrow_csv.read_csv(
             pa.BufferReader(block or b"\n"),
-            arrow_csv.ReadOptions(
-                column_names=list(map(str, range(fields))), use_threads=False, block_size=len(block) + 1
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
+            arrow_csv.ParseOptions(
+                delimiter=self.records.dialect.separator, newlines_in_values=b'"' in block
             ),
-            arrow_csv.ParseOptions(delimiter=self.records.dialect.separator, newlines_in_values=True),
             arrow_csv.ConvertOptions(
                 column_types={str(position): type_ for position, type_ in types.items()},
                 include_columns=list(map(str, types)),

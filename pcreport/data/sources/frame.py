@@ -14,6 +14,9 @@ from pcreport.data.sources.cells import Cells, Rule, as_text, mixed_cells, to_fr
 from pcreport.data.sources.source import Kind, Part
 from pcreport.data.sources.table import Table, no_rows, numbered_row, row_ranges
 
+# Past this, fetching columns one by one costs more than copying them together.
+_MANY_COLUMNS = 1_000
+
 
 class FrameSource(Table):
     def __init__(self, frame: pd.DataFrame, options: FileOptions) -> None:
@@ -49,7 +52,11 @@ class FrameSource(Table):
         return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
 
     def _parts(self, positions: Mapping[str, int], rules: Mapping[str, Rule]) -> Sequence[Part]:
-        columns = {name: self._values(position) for name, position in positions.items()}
+        floats = {name: at for name, at in positions.items() if self._dtypes[at] == np.float64}
+        columns = {}
+        if len(floats) > _MANY_COLUMNS:
+            columns = dict(zip(floats, self._frame.iloc[:, list(floats.values())].to_numpy().T, strict=True))
+        columns |= {name: self._values(at) for name, at in positions.items() if name not in columns}
         return [
             partial(
                 read_pandas,

@@ -157,8 +157,8 @@ def survey(texts: pa.Array, columns: int, markers: Sequence[str]) -> list[Eviden
     has_symbol = (seen.is_number & _matches(seen.symbols, "."))[codes]
     symbols = seen.symbols.to_numpy(zero_copy_only=False)
     evidence = []
-    for column, row in enumerate(counts.T.tolist()):
-        values: list[Any] = [*row, Counter(symbols[codes[has_symbol[:, column], column]])]
+    for row, cells, chosen in zip(counts.T.tolist(), codes.T, has_symbol.T, strict=True):
+        values: list[Any] = [*row, Counter(symbols[cells[chosen]])]
         evidence.append(Evidence(*values))
     return evidence
 

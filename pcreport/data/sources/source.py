@@ -11,7 +11,7 @@ Part = Callable[[], pd.DataFrame]
 """Reads some of the rows; it can be pickled, and called in any order, thread or process.
 
 Numbers come as float64 with NaN for missing, categories as a Categorical of str (25.0 as "25", booleans as
-"true" and "false", dates in ISO form). The index counts the part's rows from 0.
+"true" and "false", dates in ISO form). The numbers come first. The index counts the part's rows from 0.
 """
 
 

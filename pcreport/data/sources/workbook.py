@@ -11,6 +11,7 @@ from pcreport.config.source import FileOptions
 from pcreport.data.sources.cells import Cells, Rule, SheetError, as_text, mixed_cells, to_frame
 from pcreport.data.sources.layout import MARGIN_ROWS, find_footer, find_header, left_out
 from pcreport.data.sources.names import match_column
+from pcreport.data.sources.numerals import Style
 from pcreport.data.sources.source import Kind, Part
 from pcreport.data.sources.table import Table, file_sha256, no_rows
 from pcreport.errors import InputError, listing, suggestion
@@ -51,6 +52,10 @@ class WorkbookSource(Table):
 
     def _stored_kind(self, position: int) -> Kind | None:
         return "number" if all(type(row[position]) in (float, int) for row in self._rows) else None
+
+    def _style(self, position: int) -> Style:
+        # A number left as text was typed in some person's locale.
+        return self._surveyed(position).style(self.options, trust_point=False)
 
     def _pieces(self, position: int) -> Iterator[Cells]:
         cells = (row[position] for row in self._rows)
