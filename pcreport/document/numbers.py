@@ -72,13 +72,26 @@ def column(values: Iterable[float | None], digits: int = 3) -> list[str]:
     return [number(v, digits) if decimals > MOST_DECIMALS else fixed(v, max(decimals, 0)) for v in every]
 
 
+def alike(values: Iterable[float | None], digits: int = 3) -> list[str]:
+    """A few values to compare, to one decimal place that also shows how they differ."""
+    every = list(values)
+    finite = [value for value in every if known(value)]
+    largest = max(map(abs, finite), default=0)
+    if not largest or decimals_for(largest, digits) > MOST_DECIMALS:
+        return [number(value, digits) for value in every]
+    decimals = decimals_for(largest, digits)
+    if (gap := max(finite) - min(finite)) > largest * 1e-7:
+        decimals = min(max(decimals, decimals_for(gap, 2)), decimals + 3)
+    return [_apart_from_bounds(value, decimals) for value in every]
+
+
 def interval(
     estimate: float | None,
     low: float | None,
     high: float | None,
     like: tuple[float | None, float | None] = (None, None),
 ) -> Interval:
-    """All three to the second digit of the shorter arm of the interval, or of the limits that it stands beside."""
+    """All three to the second digit of the interval's shorter arm, or that of the limits `like`."""
     if not (known(estimate) and known(low) and known(high)):
         return Interval(number(estimate), "", "")
     arm = min(estimate - low, high - estimate)
@@ -131,6 +144,16 @@ def with_unit(text: str, unit: str | None) -> str:
         sign = text[0] if text[0] in (MINUS, "+") else ""
         return f"{sign}{unit}{text.removeprefix(sign)}"
     return f"{text}{unit}" if unit in ("%", "°") else f"{text}{NO_BREAK}{unit}"
+
+
+def _apart_from_bounds(value: float | None, decimals: int) -> str:
+    """A small mean must not read as none, nor a high probability as a certainty."""
+    if known(value) and 0 < value < 1 and decimals > 0:
+        if value < 10.0**-decimals:
+            return number(value, 2)
+        if round(value, decimals) == 1:
+            return fixed(value, min(decimals_for(1 - value, 1), MOST_DECIMALS))
+    return fixed(value, decimals)
 
 
 def _showing_sign(value: float, decimals: int) -> str:

@@ -10,7 +10,7 @@ from pcreport.document.document import Document
 from pcreport.document.outline import Outline, reference
 from pcreport.document.sandbox import Sandbox
 from pcreport.document.style import HouseStyle
-from pcreport.document.tables import Column, lay_out
+from pcreport.document.tables import Column, columns_for, lay_out
 
 _DEFAULTS: dict[str, Any] = {
     "date": None,
@@ -19,6 +19,7 @@ _DEFAULTS: dict[str, Any] = {
     "private": False,
     "control": [],
     "added_sections": [],
+    "statements": [],
 }
 
 
@@ -36,6 +37,7 @@ def render_document(template: str, context: Mapping[str, Any], style: HouseStyle
         "see": partial(reference, "see"),
         "page_of": partial(reference, "page"),
         "column": Column,
+        "columns_for": columns_for,
         "lay_out": partial(lay_out, private=context["private"]),
     }
     sandbox = Sandbox(context | helpers, style.overrides)

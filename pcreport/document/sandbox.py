@@ -3,13 +3,14 @@
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from jinja2 import FileSystemBytecodeCache, FunctionLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from pcreport.document import numbers
 from pcreport.document.style import BUILT_IN
@@ -37,13 +38,23 @@ class Sandbox:
             # Compiling takes several times as long as rendering. Entries are checked against their source.
             bytecode_cache=FileSystemBytecodeCache(pattern="pcreport-1-%s.cache"),
         )
-        self.environment.filters.update(FILTERS)
+        self.environment.filters.update(FILTERS, each=self._each, with_sentence=self._with_sentence)
+        self.environment.filters["tally"] = partial(_counted, private=context.get("private", False))
         self.environment.globals.update(context, say=self.say)
 
     def say(self, key: str, values: Mapping[str, Any] | None = None, /, **more: Any) -> Markup:
         """A sentence of the catalogue, filled from the document's context and these values."""
         text = self.environment.get_template(_SENTENCE + key).render(values or {}, **more)
         return Markup(" ".join(filter(None, text.replace("\n", " ").split(" "))))
+
+    def _each(self, rows: Iterable[Mapping[str, Any]], key: str) -> list[Markup]:
+        return [self.say(key, row) for row in rows]
+
+    def _with_sentence(
+        self, rows: Iterable[Mapping[str, Any]], name: str, prefix: str, key: str
+    ) -> list[dict[str, Any]]:
+        """Gives each row, under `name`, the sentence that its `key` selects."""
+        return [{**row, name: self.say(prefix + row[key], row)} for row in rows]
 
     @contextmanager
     def blaming_overrides(self) -> Iterator[None]:
@@ -61,7 +72,7 @@ class Sandbox:
             place = file.removeprefix(_OVERRIDE) + (f", line {line}" if file.endswith(".j2") else "")
             problem = str(error.message if isinstance(error, TemplateSyntaxError) else error).rstrip(".")
             raise InputError(
-                f"report.style.templates: {place}: {problem}. Correct it, or remove it to use the built-in one."
+                f"report.style.templates: {place}: {problem}. Correct it, or remove it."
             ) from None
 
     def _source(self, name: str) -> tuple[str, str, None] | None:
@@ -127,8 +138,15 @@ def _listing(names: Iterable[str], most: int = 6, last: str = "and") -> Markup:
     return Markup(f" {escape(last)} ").join(filter(None, [comma.join(every[:-1]), *every[-1:]]))
 
 
-def _counted(value: float, noun: str, plural: str = "") -> str:
-    return f"{numbers.count(value)}{numbers.NO_BREAK}{noun if value == 1 else plural or noun + 's'}"
+def _counted(value: float, noun: str = "", private: bool = False) -> str:
+    shown = numbers.count(value, private)
+    return f"{shown}{numbers.NO_BREAK}{noun}{'' if shown == '1' else 's'}" if noun else shown
+
+
+def _p_clause(value: float) -> str:
+    shown = numbers.p_value(value)
+    relation, digits = (shown[0], shown[1:]) if shown[0] in "<>" else ("=", shown)
+    return numbers.NO_BREAK.join(["p", relation, digits])
 
 
 def _interval(row: Mapping[str, Any], unit: str | None = None) -> numbers.Interval:
@@ -145,9 +163,12 @@ FILTERS: dict[str, Any] = {
     "percent": numbers.percent,
     "count": numbers.count,
     "p_value": numbers.p_value,
+    "p_clause": _p_clause,
+    "quoted": lambda text: "“" + text + "”",
     "signed": numbers.signed,
     "unit": numbers.with_unit,
     "interval": _interval,
+    "alike": numbers.alike,
     "counted": _counted,
     "listing": _listing,
     "sentence_case": lambda text: text[:1].upper() + text[1:],

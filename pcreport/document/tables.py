@@ -1,7 +1,9 @@
 """Lays out a table: formats its cells, aligns their decimals and splits it where it is too wide."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from pcreport.document import numbers
@@ -18,9 +20,12 @@ MOST_PADDING = 24
 
 class Column(NamedTuple):
     heading: str
-    key: str | int | None
+    key: str | None
+    """None takes the whole row, for the formats of an estimate and its interval."""
     format: str = "text"
-    """`text`, or how to print a number: see `_CELL` and `_COLUMN`."""
+    """`text`, or how to print a number: `count`, `shared` (one decimal place for all) or a key of `_CELL`."""
+    over: str = ""
+    """A heading that spans this column and its like neighbours."""
 
 
 class Cell(NamedTuple):
@@ -37,8 +42,15 @@ class Line(NamedTuple):
 
 
 class Block(NamedTuple):
+    spans: list[tuple[str, int]]
+    """The upper row of headings, each with its number of columns; empty if there is none."""
     headings: list[Cell]
     lines: list[Line]
+
+
+def columns_for(names: Iterable[object], prefix: str, format: str, over: str = "") -> list[Column]:
+    """A column for each name, whose cells are under the key `prefix + name`."""
+    return [Column(str(name), f"{prefix}{name}", format, over) for name in names]
 
 
 def lay_out(rows: Sequence[Row], columns: Sequence[Column | None], private: bool = False) -> list[Block]:
@@ -57,6 +69,7 @@ def lay_out(rows: Sequence[Row], columns: Sequence[Column | None], private: bool
         starts = [""] * len(rows)
     return [
         Block(
+            _spans([printed[at][0].over for at in block]),
             [headings[at] for at in block],
             [
                 Line(starts[i], row.get("style") or "", [cells[at][i] for at in block])
@@ -65,6 +78,10 @@ def lay_out(rows: Sequence[Row], columns: Sequence[Column | None], private: bool
         )
         for block in _blocks([_width(column, texts) for column, texts in printed])
     ]
+
+
+def _spans(overs: list[str]) -> list[tuple[str, int]]:
+    return [(over, len(list(run))) for over, run in groupby(overs)] if any(overs) else []
 
 
 def _estimate(row: Row) -> str:
@@ -90,6 +107,12 @@ _CELL: dict[str, Callable[[Any], str]] = {
     "exact": lambda value: numbers.plain(value, 10),
     "two": lambda value: numbers.fixed(value, 2),
     "three": lambda value: numbers.fixed(value, 3),
+    "four": lambda value: numbers.fixed(value, 4),
+    "six": lambda value: numbers.fixed(value, 6),
+    "error": lambda value: numbers.number(value, 2),
+    "given": lambda value: numbers.plain(value, 7),
+    "worked": lambda value: numbers.fixed(value, 5 if abs(value) < 1000 else 2),
+    "total": lambda value: numbers.plain(round(value, 4), 12),
     "percent": numbers.percent,
     "tenths": lambda value: numbers.percent(value, 1),
     "p": numbers.p_value,
@@ -97,19 +120,16 @@ _CELL: dict[str, Callable[[Any], str]] = {
     "interval": _limits,
     "interval_fixed": lambda row: _limits(row, "_fixed"),
 }
-_COLUMN = {"shared": 3, "shared_fine": 4}
-"""Formats that round a whole column to one place, with the digits of its largest value."""
 
 
 def _texts(column: Column, rows: Sequence[Row], private: bool) -> list[str]:
-    values: list[Any] = [row if column.key is None else row.get(column.key) for row in rows]  # type: ignore[arg-type]
+    values: list[Any] = [row if column.key is None else row.get(column.key) for row in rows]
     if column.format == "text":
         return ["" if value is None else value for value in values]
-    if column.format in _COLUMN:
-        texts = numbers.column((None if isinstance(v, str) else v for v in values), _COLUMN[column.format])
-        return [value if isinstance(value, str) else text for value, text in zip(values, texts, strict=True)]
-    show = (lambda value: numbers.count(value, private)) if column.format == "count" else _CELL[column.format]
-    return [v if isinstance(v, str) else numbers.ABSENT if v is None else show(v) for v in values]
+    if column.format == "shared":
+        return numbers.column(values)
+    show = partial(numbers.count, private=private) if column.format == "count" else _CELL[column.format]
+    return [v if isinstance(v, str) else "" if v is None else show(v) for v in values]
 
 
 def _aligned(column: Column, texts: list[str], rows: Sequence[Row]) -> list[Cell]:
@@ -129,10 +149,7 @@ def _tail(text: str) -> int | None:
     """Quarter ems to the right of the point of alignment: the word "to", or else the decimal point."""
     if not any(map(str.isdigit, text)) or "×" in text:
         return None
-    if " to " in text:
-        tail = text.partition(" to ")[2]
-    else:
-        tail = text.lstrip("<>+−$£€¥₹").lstrip("0123456789,")
+    tail = text.partition(" to ")[2] or text.lstrip("<>+−$£€¥₹").lstrip("0123456789,")
     return sum(1 if character in ".,\u00a0" else 3 if character == "%" else 2 for character in tail)
 
 

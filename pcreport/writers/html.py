@@ -5,21 +5,18 @@ import html
 import re
 import string
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
-import font_source_sans_pro
 import uharfbuzz
 from markupsafe import Markup
 
 from pcreport.document.document import Document
+from pcreport.figures import fonts
 
-_FACES = (
-    ("SourceSansPro", 400, "normal"),
-    ("SourceSansProSemibold", 600, "normal"),
-    ("SourceSansProIt", 400, "italic"),
-)
 _FONT_FACE = '@font-face {{ font-family: "{}"; font-weight: {}; font-style: {}; src: url({}); }}\n'
 _GENERATED = string.printable + "\u00a0…•◦▪‐"
 """Characters that the style sheet and list markers may add to the text."""
+_ITALIC = re.compile("<(em|i|var|cite)[ >]|italic")
 _NAMES = re.compile(r'( id="|url\(#|href="#)(?=[^<>]*>)')
 _LABELLED = Markup('<svg role="img" aria-label="{}"')
 
@@ -34,10 +31,9 @@ def with_fonts(page: str, drawings: Iterable[bytes] = ()) -> str:
     text = html.unescape(page + b"".join(drawings).decode())
     characters = set(map(ord, set(text + _GENERATED)))
     rules = [
-        _FONT_FACE.format(
-            "Source Sans Pro", weight, style, _subset(font_source_sans_pro.font_files_ttf[face], characters)
-        )
-        for face, weight, style in _FACES
+        _FONT_FACE.format(fonts.FAMILY, weight, style, _subset(path, characters))
+        for (weight, style), path in fonts.FILES.items()
+        if style == "normal" or _ITALIC.search(text)
     ]
     return page.replace("<style>\n", "<style>\n" + "".join(rules), 1)
 
@@ -46,15 +42,15 @@ def data_url(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def _subset(path: str, characters: set[int]) -> str:
+def _subset(path: Path, characters: set[int]) -> str:
     wanted = uharfbuzz.SubsetInput()
     wanted.unicode_set.update(characters)
     wanted.flags = uharfbuzz.SubsetFlags.NO_HINTING
-    face = uharfbuzz.subset(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path)), wanted)
+    face = uharfbuzz.subset(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(path))), wanted)
     return data_url("font/ttf", face.blob.data)
 
 
 def _inline(name: str, alt: str, svg: str) -> str:
-    """Only inline SVG gets the page's font and search. Its ids gain a prefix, since figures now share a page."""
+    """Only inline SVG gets the page's font. Its ids gain a prefix, since the figures share a page."""
     attributes_and_body = _NAMES.sub(rf"\g<1>{name}-", svg.partition("<svg")[2])
     return str(_LABELLED.format(Markup(alt))) + attributes_and_body

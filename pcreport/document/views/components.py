@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from pcreport.config.schema import VarianceRule
-from pcreport.document.numbers import SMALLEST_COUNT
+from pcreport.document import numbers
 from pcreport.document.views.reader import Reader, Row, leading, shortlist
 from pcreport.figures.plans.subject import columns
 from pcreport.figures.sheet import Floats
@@ -19,6 +18,7 @@ MOST_NAMED = 4
 MOST_DESCRIBED = 6
 MOST_COLUMNS = 60
 MOST_GROUPS = 6
+MOST_COMPARED = 10
 
 
 def components(reader: Reader) -> Row:
@@ -26,16 +26,23 @@ def components(reader: Reader) -> Row:
     names, k = reader.components, len(reader.components)
     shares = {row["component"]: row["share"] for row in variance}
     weights = reader.results.model.components.weights
-    correlations = columns(reader.correlations, names).T if not reader.correlations.empty else weights * np.nan
+    correlations = (
+        columns(reader.correlations, names).T if not reader.correlations.empty else weights * np.nan
+    )
     retained = {row["variable"]: row["retained"] for row in reader.rows("representation")}
     by_share = leading((name for name in retained if retained[name] is not None), retained.get, len(retained))
+    for row in variance[:k] if len(variance) > k else ():
+        row["style"] = "strong"
+    retention = _retention(reader)
+    counts = [row["count"] for row in retention if row["rule"] != "fixed"]
     return {
         "names": names[:MOST_COLUMNS],
         "variance": variance[: min(k + 3, MOST_COLUMNS) if len(variance) > 10 else None],
         "total": len(variance),
         "share": next((row["cumulative"] for row in variance if row["component"] == names[-1]), None),
         "rule": _rule(reader),
-        "retention": reader.rows("retention"),
+        "retention": retention,
+        "rules": {"fewest": min(counts), "most": max(counts)} if counts else None,
         "descriptions": [
             {"component": name, "name": reader.component_name(name), "share": shares.get(name)}
             | _sides(reader, correlations[:, a], weights[:, a])
@@ -48,7 +55,8 @@ def components(reader: Reader) -> Row:
         "loadings": _loadings(reader, correlations, retained),
         "has_correlations": bool(np.isfinite(correlations).any()),
         "supplementary": [
-            {"label": reader.label(term)} | {f"correlation {row['component']}": row["correlation"] for row in rows}
+            {"label": reader.label(term)}
+            | {f"correlation {row['component']}": row["correlation"] for row in rows}
             for term, rows in shortlist(
                 list(reader.grouped("supplementary", "term").items()),
                 lambda item: sum((row["correlation"] or 0) ** 2 for row in item[1]),
@@ -58,11 +66,19 @@ def components(reader: Reader) -> Row:
     }
 
 
+def _retention(reader: Reader) -> list[Row]:
+    used = sum(row["rows"] for row in reader.rows("rows") if row["step"] == "used")
+    return [
+        {"rule": row["rule"], "count": int(row["components"]), "style": "chosen" if row["chosen"] else ""}
+        | {"sampled": row["rows"] if row["rows"] and row["rows"] < used else None}
+        for row in reader.rows("retention")
+        if row["components"] is not None
+    ]
+
+
 def _rule(reader: Reader) -> Row:
-    rule = reader.settings.pca.components if reader.settings.pca else "given"
-    if isinstance(rule, VarianceRule):
-        return {"name": "variance", "target": rule.variance}
-    return {"name": "fixed" if isinstance(rule, int) else rule, "target": None}
+    facts = reader.facts("retention")
+    return {"name": facts.get("rule", "given"), "target": facts.get("variance")}
 
 
 def _sides(reader: Reader, correlations: Floats, weights: Floats) -> Row:
@@ -70,7 +86,10 @@ def _sides(reader: Reader, correlations: Floats, weights: Floats) -> Row:
     known = bool(np.isfinite(correlations).any())
     values = np.nan_to_num(correlations) if known else weights
     strongest = float(np.abs(values).max())
-    sides: Row = {"by": "correlation" if known else "weight", "faint": known and strongest < CLEAR_CORRELATION}
+    sides: Row = {
+        "by": "correlation" if known else "weight",
+        "faint": known and strongest < CLEAR_CORRELATION,
+    }
     for side, signed in (("high", values), ("low", -values)):
         best = signed.max()
         members = np.flatnonzero(signed >= MEMBER_SHARE * best) if best >= SIDE_SHARE * strongest > 0 else []
@@ -88,7 +107,11 @@ def _loadings(reader: Reader, correlations: Floats, retained: Row) -> list[Row]:
         row: Row = {"label": inputs[at].label, "retained": retained.get(inputs[at].name), "strong": []}
         for a, name in enumerate(reader.components[:MOST_COLUMNS]):
             weight, correlation = weights.item(at, a), correlations.item(at, a)
-            row |= {f"weight {name}": weight, f"correlation {name}": correlation, f"contribution {name}": weight**2}
+            row |= {
+                f"weight {name}": weight,
+                f"correlation {name}": correlation,
+                f"contribution {name}": weight**2,
+            }
             if abs(correlation) >= CLEAR_CORRELATION:
                 row["strong"].append(f"correlation {name}")
         rows.append(row)
@@ -98,27 +121,36 @@ def _loadings(reader: Reader, correlations: Floats, retained: Row) -> list[Row]:
 def _groups(reader: Reader) -> Row | None:
     """The inputs' means in each group, which check the picture of the scores against the data."""
     groups = reader.grouped("group_means", "group")
-    smallest = SMALLEST_COUNT if reader.private else 1
+    smallest = numbers.SMALLEST_COUNT if reader.private else 1
     large = [name for name in groups if groups[name][0]["rows"] >= smallest]
     kept = set(leading(large, lambda name: groups[name][0]["rows"], MOST_GROUPS))
     names = [name for name in groups if name in kept]
     if len(names) < 2:
         return None
-    rows = []
+    rows, keys = [], [f"{what} {name}" for what in ("mean", "sd") for name in names]
     for variable, cells in reader.grouped("group_means", "variable").items():
         by_group = {cell["group"]: cell for cell in cells if cell["group"] in kept}
         low, high = (pick(by_group.values(), key=lambda cell: cell["mean"]) for pick in (min, max))
         spread = (((low["sd"] or 0) ** 2 + (high["sd"] or 0) ** 2) / 2) ** 0.5
+        ordered = [by_group[name] for name in names]
         rows.append(
             reader.variable(variable)
             | {"low": low, "high": high, "gap": (high["mean"] - low["mean"]) / spread if spread else None}
-            | {f"{what} {name}": by_group[name][what] for name in by_group for what in ("mean", "sd")}
+            | dict(
+                zip(
+                    keys,
+                    numbers.alike(cell[what] for what in ("mean", "sd") for cell in ordered),
+                    strict=True,
+                )
+            )
         )
+    widest = leading(rows[:MOST_COMPARED], lambda row: row["gap"], 1)[0]
     return {
         "label": reader.label(reader.results.facts.get("group") or reader.response),
         "names": names,
-        "sizes": [groups[name][0]["rows"] for name in names],
         "hidden": len(groups) - len(names),
-        "rows": shortlist(rows, lambda row: row["gap"]),
-        "widest": leading(rows, lambda row: row["gap"], 1)[0],
+        "rows": rows[:MOST_COMPARED],
+        "cut": len(rows) > MOST_COMPARED,
+        "widest": widest,
+        "pair": [widest[f"mean {widest[end]['group']}"] for end in ("low", "high")],
     }

@@ -1,8 +1,9 @@
 """The rows that were used and the variables that describe them."""
 
-from pcreport.document.numbers import SMALLEST_COUNT
+from pcreport.document import numbers
 from pcreport.document.views.reader import FEW_ROWS, Reader, Row, leading
 
+PARTS = ("response", "input", "covariate", "supplementary", "other")
 MOST_VARIABLES = 100
 MOST_LEVELS = 25
 MOST_STEPS = 12
@@ -27,7 +28,13 @@ def flow(reader: Reader) -> Row:
     for row in reader.rows("rows"):
         counts[row["step"]] = counts.get(row["step"], 0) + row["rows"]
     data, holdout = reader.settings.data, reader.settings.validation.holdout
-    return counts | {"steps": steps, "condition": data.where, "holdout_condition": holdout, "policy": data.missing}
+    return counts | {
+        "steps": steps,
+        "condition": data.where,
+        "holdout_condition": holdout,
+        "sampled": reader.facts("data").get("sampled"),
+        "policy": data.missing,
+    }
 
 
 def dictionary(reader: Reader) -> Row:
@@ -39,26 +46,49 @@ def dictionary(reader: Reader) -> Row:
         row
         | {
             "label": row["label"] or row["variable"],
+            "part": row["role"] if row["role"] in PARTS else "other",
             "description": described[row["variable"]].description if row["variable"] in described else None,
         }
         for row in every
         if row["variable"] not in hidden
     ]
     levels = reader.grouped("levels", "variable")
-    for variable in variables:
-        own = levels.get(variable["variable"], [])
-        variable["level_count"] = len(own)
-        variable["reference"] = next((level["level"] for level in own if level["reference"]), None)
-        variable["levels"] = [_level(level, reader.private) for level in _commonest(own)]
+    variables.sort(key=lambda variable: PARTS.index(variable["part"]))
+    numeric = [_statistics(v) for v in variables if v["mean"] is not None and v["variable"] not in levels]
+    categories = [
+        _level(level, reader.private)
+        | {"label": "" if at else v["label"], "category": v["label"], "missing": None if at else v["missing"]}
+        for v in variables
+        for at, level in enumerate(_commonest(levels.get(v["variable"], [])))
+    ]
     return {
         "variables": variables,
-        "numeric": [v for v in variables if v["mean"] is not None and not v["levels"]],
-        "categories": [v for v in variables if v["levels"]],
+        "numeric": numeric,
+        "levels": categories,
+        "characteristics": [row for row in numeric if row["part"] != "other"]
+        + [row | {"label": f"{row['category']}: {row['level']}"} for row in categories],
+        "relabelled": any(v["label"] != v["variable"] for v in variables),
         "hidden": len(hidden),
-        "annotated": any(v["label"] != v["variable"] or v["description"] or v["transform"] for v in variables),
+        "annotated": any(
+            v["label"] != v["variable"] or v["description"] or v["transform"] for v in variables
+        ),
         "any_missing": any(v["missing"] for v in variables),
         "levels_hidden": any(len(own) > MOST_LEVELS for own in levels.values()),
     }
+
+
+def _statistics(variable: Row) -> Row:
+    """All to the third digit of the SD, so that a row reads on one scale."""
+    sd = variable["sd"]
+    decimals = max(numbers.decimals_for(sd, 3), 0) if sd else 2
+    shown = {
+        name: numbers.fixed(value, decimals) if decimals <= numbers.MOST_DECIMALS else numbers.number(value)
+        for name in ("mean", "sd", "low", "q25", "median", "q75", "high")
+        if (value := variable[name]) is not None
+    }
+    label = f"{variable['label']} ({variable['unit']})" if variable["unit"] else variable["label"]
+    quartiles = f"{shown['q25']} to {shown['q75']}" if "q25" in shown else None
+    return variable | shown | {"label": label, "quartiles": quartiles}
 
 
 def _commonest(levels: list[Row]) -> list[Row]:
@@ -67,7 +97,7 @@ def _commonest(levels: list[Row]) -> list[Row]:
 
 def _level(level: Row, private: bool) -> Row:
     """The share and the mean of a few rows would give away their count and their responses."""
-    if private and (level["rows"] or 0) < SMALLEST_COUNT:
+    if private and (level["rows"] or 0) < numbers.SMALLEST_COUNT:
         return level | {"share": None, "observed": None}
     return level
 
@@ -85,7 +115,8 @@ def correlations(reader: Reader) -> Row:
         for i, j in leading(pairs, pairs.get, STRONGEST_PAIRS)
     ]
     matrix = [
-        {"label": reader.label(name), "number": i + 1} | {j: pairs.get((j, i), "") for j in range(len(names))}
+        {"label": f"{i + 1}.{numbers.NO_BREAK}{reader.label(name)}"}
+        | {str(j + 1): pairs.get((j, i)) for j in range(i)}
         for i, name in enumerate(names if pairs and 2 < len(names) <= LARGEST_MATRIX else ())
     ]
     return {"strongest": strongest, "matrix": matrix, "pairs": len(pairs)}

@@ -24,12 +24,17 @@ class Reader(Subject):
     def settings(self) -> Settings:
         return self.results.config.settings
 
+    def facts(self, topic: str) -> Row:
+        return self.results.facts.get(topic) or {}
+
     def rows(self, name: str) -> list[Row]:
         """No rows if the table is absent. A cell with no value is None."""
         if name not in self._rows:
             table = self.table(name)
             cells = {} if table is None else {column: _plain(table[column].tolist()) for column in table}
-            self._rows[name] = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+            self._rows[name] = [
+                dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)
+            ]
         return self._rows[name]
 
     def keyed(self, name: str, key: str, **where: str) -> dict[Any, Row]:
@@ -45,9 +50,9 @@ class Reader(Subject):
         return {row["measure"]: row["value"] for row in self.rows(name)}
 
     def variable(self, name: str) -> Row:
-        """How to speak of an input or a covariate."""
+        """How to speak of an input or a covariate. In a sentence, a plain `unit` is the response's."""
         found = self.design.predictors[name]
-        return {"name": name, "label": found.label, "unit": found.unit, "transform": found.transform}
+        return {"name": name, "label": found.label, "unit_of_input": found.unit, "transform": found.transform}
 
     def titled(self, term: str) -> str:
         """A fitted term: a component with the author's name for it, or a covariate's label."""
@@ -60,7 +65,9 @@ def leading(items: Iterable[Item], size: Callable[[Item], float | None], most: i
     return sorted(items, key=lambda item: -abs(size(item) or 0))[:most]
 
 
-def shortlist(items: Sequence[Item], size: Callable[[Item], float | None], most: int = MOST_ROWS) -> list[Item]:
+def shortlist(
+    items: Sequence[Item], size: Callable[[Item], float | None], most: int = MOST_ROWS
+) -> list[Item]:
     """All the items if they are few enough; otherwise the largest few, still in their order."""
     if len(items) <= most:
         return list(items)

@@ -1,0 +1,101 @@
+"""Findings in words: each one's evidence, and what to do about it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, get_args
+
+import pandas as pd
+
+from pcreport.document.authoring.passages import read_passage
+from pcreport.document.sandbox import Sandbox
+from pcreport.document.style import house_style
+from pcreport.document.views.overview import vocabulary
+from pcreport.document.views.reader import Reader, Row
+from pcreport.figures import fonts
+from pcreport.stats.results import Finding, Results, Severity
+
+COLUMNS = ["code", "severity", "subject", "message"]
+MOST_PRINTED = 60
+PAGE_ONE_CHARACTERS = 1_150
+"""Of findings, each with an allowance for its last, part-filled line."""
+
+
+def findings_table(flags: Iterable[Finding], results: Results, private: bool = False) -> pd.DataFrame:
+    """The most severe come first."""
+    return pd.DataFrame(_in_words(flags, Reader(results, private)), columns=COLUMNS)
+
+
+def findings_view(reader: Reader, more: Sequence[Finding]) -> Row:
+    flags = reader.results.flags
+    rows = _in_words([*flags, *(finding for finding in more if finding not in flags)], reader)
+    leading, room = [], PAGE_ONE_CHARACTERS
+    for row in rows:
+        room -= len(row["message"]) + 50
+        if room < 0 and leading:
+            break
+        leading.append(row)
+    return {
+        "rows": rows[:MOST_PRINTED],
+        "leading": leading,
+        "total": len(rows),
+        "hidden": len(rows[MOST_PRINTED:]),
+    }
+
+
+def _in_words(flags: Iterable[Finding], reader: Reader) -> list[Row]:
+    sandbox = Sandbox(vocabulary(reader), house_style(reader.results.config).overrides)
+    with sandbox.blaming_overrides():
+        return [
+            {
+                "code": flag.code,
+                "severity": flag.severity,
+                "subject": flag.subject,
+                "message": sandbox.say(f"findings.{flag.code}", _evidence(flag, reader)).unescape(),
+            }
+            for flag in sorted(flags, key=lambda flag: -get_args(Severity).index(flag.severity))
+        ]
+
+
+def _evidence(flag: Finding, reader: Reader) -> dict[str, Any]:
+    """With the labels that readers know the variables by."""
+    evidence = flag.evidence | {"severity": flag.severity, "subject": flag.subject}
+    for key in evidence.keys() & {"cases", "causes"}:
+        evidence[key] = [case | {"label": reader.label(case["variable"])} for case in evidence[key]]
+    return evidence | {"labels": [reader.label(name) for name in evidence.get("names", [])]}
+
+
+def glyph_findings(results: Results) -> tuple[Finding, ...]:
+    """For the characters of labels, levels and the author's text that no font on this machine can draw."""
+    text = "".join(_users_text(results))
+    lacking = set() if text.isascii() else set(map(ord, fonts.missing_glyphs(text)))
+    if lacking:
+        import uharfbuzz
+        from matplotlib.font_manager import findSystemFonts
+
+        for path in findSystemFonts():
+            covered = uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path)).unicodes
+            if not (lacking := {code for code in lacking if code not in covered}):
+                break
+    codes = [f"U+{code:04X}" for code in sorted(lacking)]
+    return (
+        (Finding("missing_glyph", "warning", "".join(map(chr, sorted(lacking)[:12])), {"codes": codes}),)
+        if codes
+        else ()
+    )
+
+
+def _users_text(results: Results) -> Iterator[str]:
+    config = results.config
+    yield config.settings.model_dump_json(exclude={"given"})
+    yield from results.model.components.names.values()
+    for table, column in (("variables", "variable"), ("levels", "level")):
+        if table in results.tables:
+            yield from map(str, results.tables[table][column])
+    report = config.settings.report
+    passages = [
+        text
+        for value in report.text.values()
+        for text in (value.values() if isinstance(value, dict) else [value])
+    ]
+    for text in (*passages, *(added.text for added in report.style.add)):
+        if passage := read_passage(config, ("report", "text"), "", text or ""):
+            yield passage.source

@@ -1,0 +1,160 @@
+"""Scenarios and curves: each compares the predictions for two sets of records."""
+
+from pcreport.config.schema import Baseline, Change
+from pcreport.document import numbers
+from pcreport.document.views.estimates import spans_zero
+from pcreport.document.views.reader import FEW_ROWS, Reader, Row, leading
+
+MOST_SCENARIOS = 40
+MOST_DEFAULTS = 10
+MOST_NARRATED = 8
+ON_PAGE_ONE = 3
+MOST_PARTS = 60
+MOST_MOVES = 8
+MOST_ROUTE_CELLS = 200
+
+
+def scenarios(reader: Reader) -> Row | None:
+    by_name = {
+        name: {row["quantity"]: row for row in rows}
+        for name, rows in reader.grouped("scenarios", "scenario").items()
+    }
+    if not by_name:
+        return None
+    specs = {spec["name"]: spec for spec in reader.results.facts["scenarios"]}
+    by_default = reader.settings.scenarios is None
+    names = (
+        list(by_name)[:MOST_SCENARIOS]
+        if not by_default
+        else leading(by_name, lambda name: by_name[name]["link_change"]["estimate"], MOST_DEFAULTS)
+    )
+    moves, routes = reader.grouped("moves", "scenario"), reader.grouped("routes", "scenario")
+    patterns = reader.keyed("patterns", "scenario")
+    rows = [
+        _setting(reader, specs[name], moves.get(name, []))
+        | _outcome(by_name[name])
+        | {"name": name, "off_pattern": bool(patterns.get(name, {}).get("off_pattern"))}
+        for name in names
+    ]
+    for row in rows:
+        row["title"] = row["name"] if not by_default else row["changes"][0]["label"]
+        row["marked"] = row["title"] + (f"{numbers.NO_BREAK}†" if row["off_pattern"] else "")
+    moved = {s["term"] for name in names for s in routes.get(name, []) if abs(s["link_change"] or 0) > 1e-12}
+    parts = [*reader.components, *(["Covariates"] if "Covariates" in moved else [])] if moved else []
+    routed = rows[: max(MOST_ROUTE_CELLS // (2 * len(parts)), 1)] if 0 < len(parts) <= MOST_PARTS else []
+    levels = {row["baseline"]: row["estimate"] for row in reader.rows("baselines")}
+    return {
+        "rows": rows,
+        "by_default": by_default,
+        "total": len(by_name),
+        "narrated": rows[: 1 if by_default else MOST_NARRATED],
+        "leading": [row for row in rows if row["defined"]][:ON_PAGE_ONE],
+        "routed": [_route(row, routes.get(row["name"], [])) for row in routed],
+        "moves": [move | {"group": row["title"]} for row in rows[:MOST_NARRATED] for move in row["along"]],
+        "moves_cut": any(row["along_total"] > MOST_MOVES for row in rows),
+        "parts": parts,
+        "baselines": sorted({row["baseline"]["kind"] for row in rows}),
+        "any_off_pattern": any(row["off_pattern"] for row in rows),
+        "levels": [levels[name] for name in ("means", "observed", "sample") if levels.get(name) is not None],
+    }
+
+
+def _route(scenario: Row, steps: list[Row]) -> Row:
+    *parts, total = numbers.column(
+        [*(step["link_change"] for step in steps), scenario["link_change"]["estimate"]]
+    )
+    return (
+        {"title": scenario["title"], "total": total}
+        | {f"move {step['term']}": step["move"] for step in steps}
+        | {f"link_change {step['term']}": part for step, part in zip(steps, parts, strict=True)}
+    )
+
+
+def _move(reader: Reader, move: Row) -> Row:
+    before, after = numbers.alike([move["before"], move["after"]])
+    caption = reader.design.predictors[move["variable"]].caption
+    return {
+        "caption": caption,
+        "before": before,
+        "after": after,
+        "move": numbers.signed(numbers.number(move["move"])),
+    }
+
+
+def _outcome(quantities: Row) -> Row:
+    change = quantities["link_change"]
+    first, second = numbers.alike(quantities[name]["estimate"] for name in ("before", "after"))
+    return {name: quantities.get(name) for name in ("ratio", "difference")} | {
+        "first": first,
+        "second": second,
+        "link_change": change,
+        "open": spans_zero(quantities.get("difference") or change),
+        "defined": all(quantities[name]["estimate"] is not None for name in ("before", "after")),
+    }
+
+
+def _setting(reader: Reader, spec: Row, moves: list[Row]) -> Row:
+    sizes = {move["variable"]: move["move"] for move in moves}
+    along = [move for move in moves if move["cause"] != "change"]
+    spread = (
+        {name: variable.spread or 1 for name, variable in reader.design.predictors.items()} if along else {}
+    )
+    return {
+        "baseline": _baseline(reader, spec["baseline"]),
+        "changes": [
+            reader.variable(name) | dict.fromkeys(Change.model_fields) | change | {"move": sizes.get(name)}
+            for name, change in spec["change"].items()
+        ],
+        "shifts": [{"component": name, "by": by} for name, by in spec["component"].items()],
+        "follows": any(move["cause"] == "follow" for move in moves),
+        "along": [
+            _move(reader, move)
+            for move in leading(
+                along, lambda move: (move["move"] or 0) / spread[move["variable"]], MOST_MOVES
+            )
+        ],
+        "along_total": len(along),
+    }
+
+
+def _baseline(reader: Reader, baseline: Baseline) -> Row:
+    if isinstance(baseline, str):
+        return {"kind": baseline, "settings": []}
+    return {
+        "kind": "stated",
+        "settings": [reader.variable(name) | {"to": to} for name, to in baseline.items()],
+    }
+
+
+def _best_anchor(reader: Reader, best: Row) -> str:
+    """Transforms are never inverted, so the best anchor of a transformed variable is in transformed units."""
+    transform = reader.design.predictors[best["variable"]].transform
+    return f"{transform} = {numbers.plain(best['value'])}" if transform else numbers.plain(best["value"])
+
+
+def curves(reader: Reader, figures: Row) -> Row:
+    specs = {spec["variable"]: spec for spec in reader.results.facts.get("curves", [])}
+    drawn = {notes["variable"]: name for name, notes in figures.items() if name.startswith("curve_")}
+    rows = []
+    for name, points in reader.grouped("curves", "variable").items():
+        by_value: dict[float, Row] = {}
+        for point in points:
+            by_value.setdefault(point["value"], {})[point["quantity"]] = point
+        values = sorted(value for value in by_value if by_value[value]["after"]["estimate"] is not None)
+        if name in drawn and values:
+            spec, anchor = specs[name], specs[name]["anchor"]
+            far = values[0] if values[-1] <= anchor else values[-1]
+            rows.append(
+                reader.variable(name)
+                | _outcome(by_value[far])
+                | {"figure": drawn[name], "anchor": anchor, "value": far}
+                | {"anchored_at": spec["anchor_kind"], "baseline": _baseline(reader, spec["baseline"])}
+            )
+    anchors = [
+        reader.variable(name)
+        | {point["anchor"]: point["variance_factor"] for point in points}
+        | {f"{point['anchor']}_value": point["value"] for point in points}
+        | {"best_value": _best_anchor(reader, points[0])}
+        for name, points in reader.grouped("anchors", "variable").items()
+    ]
+    return {"rows": rows, "anchors": anchors[:FEW_ROWS], "by_default": reader.settings.curves is None}

@@ -1,0 +1,86 @@
+"""All that a reader needs to apply the model, and worked examples of applying it."""
+
+from pcreport.document import numbers
+from pcreport.document.views.estimates import term_label
+from pcreport.document.views.reader import FEW_ROWS, MOST_ROWS, Reader, Row
+
+RECORDS = {"q25": "A", "median": "B", "q75": "C"}
+MOST_TERMS = 600
+MOST_WEIGHTS = 1_000
+MOST_STEPS = 45
+SIDE_BY_SIDE = 3
+SINGLE_FILE = 45
+
+
+def equation(reader: Reader) -> Row:
+    model, design = reader.results.model, reader.design
+    weights = model.components.weights
+    view: Row = {"terms": [], "across": 1, "weights": []}
+    if weights.size <= MOST_WEIGHTS and len(weights) <= 100:
+        view["weights"] = [
+            {"label": variable.caption, "mean": variable.center, "scale": scale}
+            | dict(zip(reader.components, row, strict=True))
+            for variable, scale, row in zip(
+                design.inputs, model.components.scale.tolist(), weights.tolist(), strict=True
+            )
+        ]
+    if model.regression is None:
+        return view
+    intercept, *slopes = model.regression.terms.tolist()
+    view["intercept"] = intercept
+    if view["weights"]:
+        shown = (numbers.number(slope, 7) for slope in slopes)
+        last = {"label": "The score’s coefficient", "style": "chosen"}
+        view["weights"].append(last | dict(zip(reader.components, shown, strict=False)))
+    if len(design.terms) <= MOST_TERMS:
+        terms = [
+            {"label": term_label(reader, term), "value": value} for term, value in model.equation.items()
+        ]
+        across = 1 if len(terms) <= SINGLE_FILE else SIDE_BY_SIDE
+        view |= {"terms": _folded(terms, across), "across": across}
+    return view
+
+
+def _folded(rows: list[Row], across: int) -> list[Row]:
+    """Sets a long list in a few columns, read across, so that it keeps its order over a page break."""
+    return [
+        {
+            f"{key} {place}": value
+            for place, row in enumerate(rows[start : start + across])
+            for key, value in row.items()
+        }
+        for start in range(0, len(rows), across)
+    ]
+
+
+def samples(reader: Reader) -> Row | None:
+    inputs, steps = reader.grouped("sample_inputs", "variable"), reader.grouped("sample_steps", "term")
+    if not steps:
+        return None
+    covariates = {variable.name for variable in reader.design.covariates}
+    hidden = set(
+        [name for name in inputs if name not in covariates][FEW_ROWS:] if len(inputs) > MOST_ROWS else ()
+    )
+    return {
+        "records": list(RECORDS.values()),
+        "hidden": len(hidden),
+        "inputs": [
+            reader.variable(name)
+            | {f"value {RECORDS[cell['record']]}": cell["level"] or cell["value"] for cell in cells}
+            | {f"standardized {RECORDS[cell['record']]}": cell["standardized"] for cell in cells}
+            for name, cells in inputs.items()
+            if name not in hidden
+        ],
+        "steps": [
+            {"term": term, "label": reader.label(term), "coefficient": cells[0]["coefficient"]}
+            | {
+                f"{what} {RECORDS[cell['record']]}": cell[what]
+                for cell in cells
+                for what in ("value", "contribution")
+            }
+            for term, cells in steps.items()
+            if len(steps) <= MOST_STEPS
+            or cells[0]["coefficient"] is None
+            or any(c["contribution"] for c in cells)
+        ],
+    }

@@ -1,0 +1,99 @@
+"""The fitted terms, the coefficients in original units, and what the reduction costs."""
+
+from pcreport.document.views.reader import Reader, Row, leading, shortlist
+
+MOST_TERMS = 60
+
+
+def terms(reader: Reader) -> Row:
+    components = set(reader.components)
+    every = [
+        row
+        | {
+            "label": reader.titled(row["term"])
+            if row["term"] in components
+            else term_label(reader, row["term"]),
+        }
+        for row in reader.rows("terms")
+    ]
+    replication = reader.rows("replication")
+    return {
+        "rows": every[:MOST_TERMS],
+        "hidden": len(every[MOST_TERMS:]),
+        "fit": reader.measures("fit"),
+        "replicated_rows": reader.facts("replication").get("sampled"),
+        "replicated": max((abs(row["difference"] or 0) for row in replication), default=None),
+    }
+
+
+def term_label(reader: Reader, term: str) -> str:
+    """With the unit and the transform of a number."""
+    variable = reader.design.predictors.get(term)
+    return variable.caption if variable else reader.label(term)
+
+
+def coefficients(reader: Reader) -> Row | None:
+    if reader.table("coefficients") is None:
+        return None
+    per_sd, per_unit = (reader.keyed("coefficients", "term", per=per) for per in ("sd", "unit"))
+    ratio_sd, ratio_unit = (reader.keyed("relativities", "term", per=per) for per in ("sd", "unit"))
+    design = reader.design
+    shown = shortlist(design.input_names, lambda name: per_sd[name]["estimate"])
+    rows = [
+        {
+            "label": term_label(reader, term),
+            "group": "Inputs" if term in shown else "Covariates",
+            "sd": design.predictors[term].spread if term in per_sd and term in design.predictors else None,
+            "per_sd": per_sd.get(term),
+            "per_unit": per_unit.get(term),
+            "ratio_sd": ratio_sd.get(term),
+            "ratio_unit": ratio_unit.get(term),
+        }
+        for term in (*shown, *design.covariate_terms[:MOST_TERMS])
+    ]
+    largest = leading(design.input_names, lambda name: per_sd[name]["estimate"], 1)[0]
+    printed = [row["per_unit"] for row in rows]
+    has_total = any(cell["conf_low"] is not None for cell in printed)
+    widening = sorted(
+        cell["std_error"] / cell["std_error_fixed"]
+        for cell in map(per_sd.__getitem__, design.input_names)
+        if cell["std_error"] and cell["std_error_fixed"]
+    )
+    return {
+        "rows": rows,
+        "shown": len(shown),
+        "largest": reader.variable(largest)
+        | {
+            "sd": design.predictors[largest].spread,
+            "change": per_sd[largest],
+            "ratio": ratio_sd.get(largest),
+        },
+        "any_transformed": any(variable.transform for variable in design.predictors.values()),
+        "any_spans_zero": any(spans_zero(cell) for cell in printed),
+        "unsupported": [row["label"] for row in rows if has_total and row["per_unit"]["conf_low"] is None],
+        "widening": widening[len(widening) // 2] if widening else None,
+        "references": [{"label": v.label, "level": v.levels[0]} for v in design.covariates if v.levels],
+    }
+
+
+def spans_zero(row: Row) -> bool:
+    suffix = "" if row.get("conf_low") is not None else "_fixed"
+    low, high = row.get(f"conf_low{suffix}"), row.get(f"conf_high{suffix}")
+    return low is not None and high is not None and low < 0 < high
+
+
+def sensitivity(reader: Reader) -> Row:
+    ours, full = (reader.keyed(table, "term", per="sd") for table in ("coefficients", "all_inputs"))
+    names = [name for name in reader.design.input_names if full.get(name, {}).get("estimate") is not None]
+    opposed = [name for name in names if ours[name]["estimate"] * full[name]["estimate"] < 0]
+    return {
+        "dropped": next(iter(reader.rows("dropped_components")), None),
+        "beside": [
+            {"label": reader.label(name), "ours": ours[name], "full": full[name]}
+            for name in shortlist(names, lambda name: ours[name]["estimate"])
+        ],
+        "compared": len(names),
+        "sampled": reader.facts("sensitivity").get("sampled"),
+        "opposed": [reader.label(name) for name in opposed],
+        "clearly_opposed": [reader.label(name) for name in opposed if not spans_zero(full[name])],
+    }

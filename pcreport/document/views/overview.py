@@ -1,0 +1,112 @@
+"""The facts that every sentence may use, and the parts of a document that are about the document."""
+
+from typing import Any
+
+from markupsafe import Markup
+
+from pcreport.data.design import ROLES
+from pcreport.document import numbers
+from pcreport.document.authoring.content import AuthorContent
+from pcreport.document.views.reader import Reader, Row
+
+MOST_TOTALS = 16
+
+
+def vocabulary(reader: Reader) -> Row:
+    model, design, spec = reader.results.model, reader.design, reader.settings.model
+    uncertainty = model.uncertainty
+    binomial = spec is not None and spec.family == "binomial"
+    return {
+        "private": reader.private,
+        "k": model.components.k,
+        "p": len(design.inputs),
+        "scaled": model.components.scaled,
+        "given": model.is_given,
+        "has_model": model.regression is not None,
+        "has_data": reader.table("rows") is not None,
+        "family": spec and spec.family,
+        "link": spec and spec.link_name,
+        "power": spec and spec.power,
+        "counts": model.regression is not None and model.family.is_count,
+        "response": design.response and design.response.label,
+        "event": design.event,
+        "unit": design.response.unit if design.response and not binomial else None,
+        "exposure_unit": design.exposure and design.exposure.unit,
+        "roles": dict.fromkeys(ROLES) | {role: variable.label for role, variable in design.roles.items()},
+        "covariates": [variable.label for variable in design.covariates],
+        "has_categories": any(variable.levels for variable in design.covariates),
+        "transformed": any(variable.transform for variable in design.predictors.values()),
+        "level": f"{numbers.plain(100 * reader.level)}%",
+        "intervals": uncertainty and ("fixed" if uncertainty.total is None else "total"),
+        "jackknife": uncertainty and uncertainty.method,
+        "df": uncertainty and uncertainty.df,
+        "clusters": reader.facts("data").get("clusters"),
+    }
+
+
+def control(reader: Reader) -> Row:
+    report = reader.settings.report
+    people = [
+        (role, None if report.blind else name)
+        for role, name in (("Author", report.author), ("Reviewer", report.reviewer), ("Owner", report.owner))
+    ]
+    entries = [("Model", report.model_id), ("Version", report.version), ("Date", report.date), *people]
+    default = f"A model of {reader.response}" if reader.design.response else "Principal components"
+    return {
+        "title": reader.settings.title or default,
+        "kind": report.kind,
+        "draft": report.status == "draft",
+        "blind": report.blind,
+        "date": report.date,
+        "author": people[0][1],
+        "people": people,
+        "control": [(name, value) for name, value in entries if value],
+    }
+
+
+def authored(reader: Reader, content: AuthorContent) -> Row:
+    shared: dict[str, list[str]] = {}
+    for name, html in content.rationale.items():
+        shared.setdefault(html, []).append(reader.label(name))
+    return {
+        "statements": [vars(s) | {"html": Markup(s.html)} for s in content.statements.values()],
+        "added_sections": [vars(added) | {"html": Markup(added.html)} for added in content.added],
+        "rationale": [{"labels": labels, "html": Markup(html)} for html, labels in shared.items()],
+        "owed": [dict(vars(owed)) for owed in content.owed],
+        "waivers": [vars(waiver) | {"places": ", ".join(waiver.places)} for waiver in content.waivers],
+        "checklists": [
+            {
+                "title": checklist.title,
+                "edition": checklist.edition,
+                "numbered": any(character.isdigit() for item in checklist.items for character in item.id),
+                "entries": [dict(vars(item)) for item in checklist.items],
+            }
+            for checklist in content.checklists
+        ],
+    }
+
+
+def run_record(reader: Reader, run: dict[str, Any]) -> Row:
+    versions, reading = run.get("versions") or {}, run.get("reading") or {}
+    totals = reader.rows("totals")
+    inputs = set(reader.design.input_names)
+    return {
+        "run": {
+            name: run.get(name)
+            for name in ("config_name", "config_sha256", "data_name", "data_sha256", "seed")
+        }
+        | {
+            "versions": dict(versions),
+            "software": ", ".join(f"{name}{numbers.NO_BREAK}{version}" for name, version in versions.items()),
+            "reading": "; ".join(
+                f"{key.replace('_', ' ')} {_spoken(value)}" for key, value in reading.items() if value
+            ),
+        },
+        "totals": sorted(totals, key=lambda row: row["variable"] in inputs)[:MOST_TOTALS],
+    }
+
+
+def _spoken(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_spoken, value))
+    return "tab" if value == "\t" else f"“{value}”"

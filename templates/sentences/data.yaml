@@ -1,0 +1,58 @@
+# The rows and the variables.
+rows: >-
+  {% if flow.read == flow.used %}All {{ flow.read | counted("row") }} of {{ run.data_name or "the data" }}
+  were used.
+  {% else %}Of the {{ flow.read | counted("row") }} in {{ run.data_name or "the data" }},
+  {{ flow.used | count }} were used{{ " to fit the model" if has_model and not given }}.
+  {{ ref("table-rows") }} accounts for the others.{% endif %}
+clusters: >-
+  Rows that share a value of {{ roles.cluster }} are not taken to be independent
+  {%- if clusters %}; there are {{ clusters | counted("such cluster") }}{% endif %}.
+frequency: >-
+  Each row stands for as many records as {{ roles.frequency }} says.
+imputed: >-
+  A missing number was replaced by its column’s mean. The intervals take those values as observed.
+complete_cases: >-
+  Rows with a missing value were left out, so the results describe the complete rows, which may differ from
+  the rest.
+step_read: Read
+step_where: >-
+  Left out: not {{ flow.condition }}
+step_missing: >-
+  Left out: {{ label or "a value" }} is missing
+step_missing_other: >-
+  Left out: missing in {{ columns | counted("other column") }}
+step_zero: >-
+  Left out: {{ label or "the weight" }} is zero
+step_holdout: >-
+  Held out for validation: {{ flow.holdout_condition }}
+step_used: Used
+rows_note: A row is counted under the first reason that applies.
+role_input: Inputs to the components
+role_covariate: Covariates, outside the components
+role_supplementary: Supplementary, shown but not analysed
+role_response: Response
+role_other: Other columns
+dictionary: >-
+  {{ p | counted("input") }} {{ "enters" if p == 1 else "enter" }} the principal component analysis.
+  {% if covariates %}{{ covariates | listing }} {{ "enters" if covariates | length == 1 else "enter" }}
+  the model directly, beside the scores.{% endif %}
+hidden: >-
+  The first {{ p - dictionary.hidden }} of {{ p | count }} inputs are shown.
+  {{ say("words.in_full", name="variables") }}
+statistics_note: >-
+  {% if has_data %}Over the rows used, in each variable’s own units{{ ", before its transform" if transformed }}.
+  Low and high are the extremes, rounded outward.
+  {% if flow.sampled %}Quartiles come from a seeded sample of {{ flow.sampled | counted("row") }}.{% endif %}{% else %}As given.{% endif %}
+levels_note: >-
+  {% if dictionary.levels_hidden %}A category with many levels shows its commonest.
+  {{ say("words.in_full", name="levels") }}{% endif %}
+correlations: >-
+  {% if (correlation | abs) >= 0.3 %}The most strongly correlated inputs are {{ first }} and {{ second }}
+  ({{ correlation | fixed }}).
+  {% else %}The inputs are only weakly correlated: the strongest pair is {{ first }} and {{ second }}
+  ({{ correlation | fixed }}).{% endif %}
+correlations_note: >-
+  Pearson correlations{{ ", after any transform" if transformed }}.
+  {% if not correlations.matrix and correlations.pairs > correlations.strongest | length %}
+  There are {{ correlations.pairs | count }} pairs. {{ say("words.in_full", name="correlations") }}{% endif %}

@@ -1,0 +1,99 @@
+# One message for each finding: what was seen, and what to do. They are plain text, and also go to
+# tables/findings.csv and the terminal. `labels` are the variables or terms concerned, worst first.
+rows_dropped: >-
+  {{ rows | tally("row") | sentence_case }} of {{ read | count }} {{ "was" if rows == 1 else "were" }} left out:
+  {% for cause in causes[:3] %}{{ cause.rows | tally }}
+  {% if cause.step == "where" %}by the filter{% elif cause.step == "zero" %}with {{ cause.label }} at zero
+  {%- else %}with {{ cause.label }} missing{% endif %}{{ "" if loop.last else ", " }}{% endfor %}
+  {{- ", and the rest for other missing values" if causes | length > 3 }}.
+  {% if severity == "warning" %}The incomplete rows are {{ share | percent }} of those selected. Check whether they
+  differ from the rest, or set data.missing to mean.{% endif %}
+values_imputed: >-
+  Missing values of {{ labels | listing(4) }} were replaced by the mean, in
+  {{ "up to " if labels | length > 1 }}{{ share | percent(1) }} of the rows.
+  {% if severity == "warning" %}That understates the uncertainty. Compare with a build that drops those rows.{% endif %}
+constant_column: >-
+  {{ labels | listing }} {{ "does not vary, and was" if labels | length == 1 else "do not vary, and were" }} left
+  out of the analysis. Check the data, or take {{ "it" if labels | length == 1 else "them" }} out of the config.
+discrete_input: >-
+  {{ labels | listing(4) }} {{ "takes" if labels | length == 1 else "take" }} only two values, so a change of one
+  SD describes no real record. Consider {{ "a covariate" if has_model else "a supplementary variable" }} in place
+  of an input.
+scale_dominance: >-
+  {% for case in cases[:2] %}{{ case.label }} makes up {{ case.contribution | percent }} of {{ case.component }},
+  with {{ case.variance_ratio | number(2) }} times the median variance of the other inputs. {% endfor %}
+  {% if cases | length > 2 %}The like holds for {{ labels[2:] | listing(3) }}.{% endif %}
+  Without scaling, such a component reflects the units of measurement. Set pca.scale to true unless the units are
+  comparable.
+weak_reduction: >-
+  The {{ "retained component holds" if k == 1 else k ~ " retained components hold" }} only {{ share | percent(1) }}
+  of the inputs’ variance. {{ "Consider" if given else "Retain more components, or consider" }} whether these inputs
+  have enough in common to be summarised.
+near_tie: >-
+  The last retained component and the first dropped one have eigenvalues within sampling error of each other
+  ({{ names[0] }}, {{ (eigenvalues | alike)[0] }}; {{ names[1] }}, {{ (eigenvalues | alike)[1] }}), so another sample
+  could retain a different direction. Cut at a clearer gap.
+omitted_components: >-
+  The {{ "dropped component bears" if components == 1 else (components | count) ~ " dropped components bear" }}
+  on the response ({{ p_value | p_clause }}) and {{ "accounts" if components == 1 else "account" }} for
+  {{ deviance_share | percent }} of the deviance that all components explain. Retain more, or justify the loss.
+sign_reversal: >-
+  {% set alone = cases | selectattr("against", "eq", ["alone"]) | map(attribute="label") | list %}
+  {% set full = cases | selectattr("against", "eq", ["all_inputs"]) | map(attribute="label") | list %}
+  {% set both = cases | selectattr("against", "eq", ["alone", "all_inputs"]) | map(attribute="label") | list %}
+  {% for group, rival in [(both, "both its own association with the response and the model on all inputs"),
+  (full, "the model on all inputs"), (alone, "its own association with the response")] if group %}
+  For {{ group | listing(3) }}, {{ "the" if group | length == 1 else "each" }} coefficient’s sign opposes
+  {{ rival }}.{% endfor %}
+  Such a sign can come from the components alone; do not interpret it, or retain more components.
+overdispersion: >-
+  The response varies {{ ratio | number(2) }} times as much as the {{ say("words." ~ family) }} distribution assumes.
+  {% if clustered %}The intervals and tests allow for this through the clusters.
+  {% else %}The total intervals allow for this; the fixed ones and the terms’ tests do not.
+  {{ "Consider the quasipoisson or negative_binomial family." if family == "poisson" else "Set model.cluster, or rely on the total intervals." }}{% endif %}
+influential_rows: >-
+  {% if count == 1 or private %}A single {{ unit }} holds {% else %}{{ count }} {{ unit }}s weigh heavily; one holds {% endif %}
+  {{ share | percent }} of the variance of the coefficient of {{ labels[0] }}.
+  Check {{ "its" if count == 1 or private else "their" }} data, and see whether the conclusions hold without
+  {{ "it" if count == 1 or private else "them" }}.
+few_events: >-
+  {% if overall %}There are only {{ events | tally }} {{ "cases of the rarer outcome" if family == "binomial" else "events" }}
+  for {{ terms | counted("term") }} in the model. Retain fewer components or covariates.{% endif %}
+  {% if levels %}{{ labels | listing(4) }} {{ "has" if levels | length == 1 else "each have" }} fewer than 5
+  {{ "cases of the rarer outcome" if family == "binomial" else "events" }}. Combine thin levels with merge.{% endif %}
+off_pattern_scenario: >-
+  {% if default %}For {{ names | length | count }} of {{ of | counted("input") }}, a rise of one SD with the others
+  fixed gives a record unlike those in the data. Use scenarios that move inputs together, with others: follow.
+  {% else %}The {{ "scenario" if names | length == 1 else "scenarios" }} {{ names | map("quoted") | listing(3) }}
+  {{ "describes" if names | length == 1 else "describe" }} records unlike those in the data, so the model is
+  extrapolating. Use a smaller change, or let the other inputs move along with others: follow.{% endif %}
+out_of_range: >-
+  The {{ say("words." ~ link) }} link gives no prediction for {{ names | map("quoted") | listing(3) }}. Use a smaller
+  change, or a link that keeps every prediction in range.
+no_total_interval: >-
+  {{ labels | listing(4) }} {{ "has" if labels | length == 1 else "have" }} no total interval, because the estimate
+  rests on a single {{ unit }}. Combine thin levels with merge.
+folds_not_estimable: >-
+  {% if usable_folds %}The model could be estimated in only {{ usable_folds }} of {{ folds }} folds, so the
+  cross-validated figures leave some rows out.{% else %}The model could not be cross-validated, so there is no
+  out-of-sample figure.{% endif %} Retain fewer components, or combine thin levels with merge.
+unseen_levels: >-
+  {{ rows | tally("held-out row") | sentence_case }} {{ "has" if rows == 1 else "have" }} a level that the fitted rows
+  lack, and could not be predicted. Combine thin levels with merge, or choose another holdout.
+replication: >-
+  A refit with statsmodels differs by up to {{ largest_in_std_errors | number(2) }} standard errors in a coefficient.
+  The fit may be ill-conditioned; try fewer components or another link before relying on it.
+reconciliation: >-
+  On {{ mismatched_rows | tally }} of {{ rows | counted("row") }}, {{ subject }} differs from the prediction recomputed
+  here by more than 0.1%; the largest difference is {{ largest_difference | number(2) }}. Check the given numbers and
+  transforms against the production system.
+wording: >-
+  “{{ phrase }}” {{ {"causal": "claims a cause", "overclaim": "claims more than the model shows"}.get(kind, "is loose") }}
+  ({{ place }}). {{ better }}
+missing_statement: >-
+  The author has yet to supply: {{ titles | listing(5) }}.
+  {{ "A final document needs" if final else "Write" }} {{ "it" if titles | length == 1 else "them" }} under
+  {{ keys[0] if keys | length == 1 else "report.text" if keys | reject("ge", "report.text") | list == [] else "report" }}.
+missing_glyph: >-
+  No font on this machine has {{ codes | listing }}, so the PDF shows a box in {{ "its" if codes | length == 1 else "their" }}
+  place. Install a font for that script, such as one of the Noto family, or change the text.

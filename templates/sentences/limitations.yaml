@@ -1,0 +1,20 @@
+# Limits that hold for every analysis of this kind. The author's own are printed before them.
+association: >-
+  The model compares records. It does not say what would happen to a record if one of its inputs were changed.
+range: >-
+  {% if has_data and not given %}The results describe records like those in the data.
+  {% else %}The results describe records like those that the {{ "model was" if has_model else "components were" }}
+  built on, which this report cannot identify.{% endif %}
+  For values outside their range, or in unusual combinations, they are extrapolations.
+linear: >-
+  {% if has_model %}Each input enters as a straight line on {{ say("words.scale") }}
+  {{- ", after any transform" if transformed }}. The model has no interactions.
+  {% else %}Components capture only straight-line relations between the inputs, and a few extreme rows can turn
+  them.{% endif %}
+intervals: >-
+  The intervals cover sampling error alone. They do not cover the choice of inputs, of the model’s form or of the
+  number of components{{ ", and they take the rows to be independent" if not roles.cluster and not given }}.
+same_source: >-
+  {% if performance.scheme == "folds" %}Cross-validation measures performance on rows from the same source and
+  period.{% else %}The holdout comes from the same source as the fitted rows.{% endif %}
+  Performance elsewhere, or later, may be worse.

@@ -1,0 +1,36 @@
+# The methods paragraph of a peer-review report, in the past tense of a paper.
+data: >-
+  We analysed {{ flow.used | counted("record") }}
+  {%- if clusters %} in {{ clusters | counted("cluster") }}{% endif %}
+  {%- if flow.missing %}, after excluding {{ flow.missing | tally }} with a missing value{% endif %}.
+  {% if flow.policy == "mean" %}Missing numbers were replaced by their means.{% endif %}
+components: >-
+  {% if given %}We used {{ k | counted("previously estimated principal component") }} of {{ p | counted("input") }}.
+  {% else %}We {{ "centred and scaled" if scaled else "centred" }} {{ p | counted("input") }}
+  {{- ", after the stated transforms," if transformed }} and computed principal components from their
+  {{ "correlation" if scaled else "covariance" }} matrix. We retained {{ k | counted("component") }}, holding
+  {{ components.share | percent(1) }} of the inputs’ variance
+  {{- {"fixed": "", "variance": ", to reach a set share", "kaiser": ", by Kaiser’s rule",
+  "elbow": ", at the elbow of the scree plot", "parallel": ", by parallel analysis",
+  "cv": ", by cross-validated deviance and the one-standard-error rule"}[components.rule.name] }}.{% endif %}
+model: >-
+  We {{ "applied" if given else "fitted" }} {{ say("words.a_model") }} for {{ say("words.outcome") }} on the
+  component scores{% if covariates %} and {{ covariates | listing(12) }}{% endif %}
+  {%- if roles.offset %}, with {{ roles.offset }} as an offset{% endif %}
+  {%- if roles.weights %}, weighted by {{ roles.weights }}{% endif %},
+  and transformed its coefficients back to the original inputs.
+intervals: >-
+  {% if intervals == "total" %}We obtained {{ level }} confidence intervals from a
+  leave-one-{{ say("words.unit_of_analysis") }}-out jackknife of the whole procedure, so that they include the
+  uncertainty in the components
+  {{- "; it used influence functions, with exact refits for influential units" if jackknife != "exact" }}.
+  {% elif intervals %}The {{ level }} confidence intervals take the components as known.{% endif %}
+validation: >-
+  {% if performance.scheme == "folds" and performance.sample == "validation" %}We assessed performance by
+  {{ performance.folds }}-fold cross-validation{{ " of whole clusters" if roles.cluster }}, repeating every step,
+  the components included, within each fold.
+  {% elif performance.scheme == "holdout" and performance.sample == "validation" %}We assessed performance on
+  {{ performance.judged | tally("held-out record") }}, which took no part in any step of the fit.{% endif %}
+software: >-
+  The analysis used pcreport{{ " " ~ run.versions.pcreport if "pcreport" in run.versions }}.
+blind: The authors’ names are withheld for review.

@@ -1,0 +1,31 @@
+# What the reduction to a few components costs.
+dropped: >-
+  Components are chosen for the inputs’ variance, so a dropped one may still bear on the response.
+  {% if p_value is none %}The test of the dropped components is not estimable.
+  {% else %}Restoring {{ "the dropped component" if components == 1 else components ~ " dropped components" }}
+  gives {{ {"wald": "a cluster-robust Wald F", "likelihood_ratio": "a likelihood-ratio χ²", "f": "an F statistic"}[test] }}
+  of {{ statistic | number }} ({{ p_value | p_clause }}).
+  {% if deviance_share is not none %}On the fitted rows, {{ "it accounts" if components == 1 else "they account" }}
+  for {{ deviance_share | percent }} of the deviance that the larger model explains.{% endif %}{% endif %}
+beside: >-
+  {% set opposed, clearly = sensitivity.opposed, sensitivity.clearly_opposed %}
+  A model on all the inputs estimates each coefficient separately, and so answers a different question
+  ({{ ref("table-all-inputs") }}).
+  {% if not opposed %}Every input has the same sign in both.
+  {% else %}The sign differs for {{ opposed | listing(4) }}.
+  {% if not clearly %}That model’s {{ "interval includes zero for it" if opposed | length == 1 else "intervals include zero for these" }}.
+  {% elif clearly | length == opposed | length %}That model’s {{ "interval excludes zero for it" if opposed | length == 1 else "intervals exclude zero for these" }}.
+  {% else %}That model’s interval excludes zero for {{ clearly | listing(4) }}.{% endif %}{% endif %}
+no_full_model: >-
+  A model on all the inputs is not estimable from these rows, so there is none to compare with.
+beside_note: >-
+  Per SD, on {{ say("words.scale") }}.
+  {% if sensitivity.beside | length < sensitivity.compared %}The {{ sensitivity.beside | length }} inputs with the
+  largest coefficients in this model are shown. {{ say("words.in_full", name="all_inputs") }}{% endif %}
+path_alt: >-
+  The coefficients per standard deviation of {{ shown | counted("input") }}
+  {{- ", and the deviance," if deviance }} against the number of components.
+path_note: >-
+  A coefficient that changes much as components are added depends on where the cut was made.
+  {% if shown < terms %}The {{ shown }} inputs with the largest coefficients are drawn.{% endif %}
+  {% if sensitivity.sampled %}From a seeded sample of {{ sensitivity.sampled | counted("row") }}.{% endif %}

@@ -1,0 +1,53 @@
+# Page one.
+model: >-
+  {{ say("words.a_model") | sentence_case }} predicts {{ say("words.outcome") }} from
+  {{ k | counted("principal component") }} of {{ p | counted("input") }}
+  {%- if covariates %}, together with {{ covariates | listing(4) }}{% endif %}.
+  {% if given %}Its weights and coefficients were estimated elsewhere, and are used here as given.
+  {% else %}It was fitted to {{ flow.used | counted("row") }}
+  {%- if clusters %} in {{ clusters | counted("cluster") }}{% endif %}.{% endif %}
+analysis: >-
+  {% if given %}This report describes {{ k | counted("principal component") }} of {{ p | counted("input") }},
+  estimated elsewhere and used here as given.
+  {% else %}A principal component analysis of {{ flow.used | counted("row") }} summarises
+  {{ p | counted("input") }} in {{ k | counted("component") }}.{% endif %}
+  No response is modelled.
+share: >-
+  {{ "of the inputs’ variance is in the retained component" ~ ("s" if k > 1 else "") }}
+rows: >-
+  {{ "rows checked" if given else "rows fitted" if has_model else "rows analysed" }}
+where_measured: >-
+  {{ "on the data supplied" if performance.scheme == "given" else "on the fitted rows"
+  if performance.sample == "training" else "on the holdout" if performance.scheme == "holdout"
+  else "cross-validated" }}
+performance: >-
+  {% if performance.scheme == "given" %}On the data supplied
+  {%- elif performance.sample == "training" %}No out-of-sample figure could be estimated. On the fitted rows
+  {%- elif performance.scheme == "holdout" %}On {{ performance.judged | tally("held-out row") }}
+  {%- else %}In {{ performance.folds }}-fold cross-validation{% endif %},
+  {% if estimate > 0 %}the model explains {{ estimate | percent(1) }} of the deviance
+  {%- if conf_low is not none and conf_high is not none %}
+  ({{ level }} interval {{ conf_low | percent(1) }} to {{ conf_high | percent(1) }}){% endif %}
+  {%- else %}the model predicts no better than a constant: its deviance explained is
+  {{ estimate | percent(1) }}{% endif %}.
+  {% if full is not none and k < p %}A model on all {{ p | count }} inputs
+  {% if full > 0 %}explains {{ full | percent(1) }}{% else %}predicts no better than a constant{% endif %}.
+  {% endif %}
+not_validated: >-
+  {{ "The data supplied has no response" if has_data else "No data was supplied" }}, so this report says
+  nothing of how well the model predicts.
+scenarios: >-
+  {% if scenarios.by_default %}The model compares two records that match, but for one standard deviation in a
+  single input. These inputs show the largest differences
+  {%- else %}Each scenario compares the model’s predictions for records that differ as stated{% endif %}
+  {{- see("scenarios") }}:
+scenario: >-
+  {% set shown = ratio | interval if ratio else difference | interval(unit) %}
+  {{ say("words.ratio") if ratio else "difference" }} {{ shown.estimate if ratio else shown.estimate | signed }}
+  {%- if shown.low %} {{ say("words.interval", low=shown.low, high=shown.high) }}{% endif %};
+  predicted {{ say("words.quantity") }} {{ second | unit(unit) }} against {{ first | unit(unit) }}.
+no_findings: >-
+  None of the automatic checks raised a finding. That is not an approval of the
+  {{ "model" if has_model else "analysis" }}.
+more_findings: >-
+  {{ ref("findings") }} lists all {{ total | count }} findings.

@@ -1,0 +1,91 @@
+# Performance, calibration and diagnostics.
+folds: >-
+  The rows were split into {{ performance.folds }} folds
+  {%- if roles.cluster %}, keeping each cluster whole{% endif %}. Each fold was predicted by a model learned from
+  the others alone: the {{ "scaling, the " if scaled }}components
+  {{- ", their number" if components.rule.name != "fixed" }} and the coefficients were all estimated afresh.
+  {% if performance.usable_folds < performance.folds %}Only {{ performance.usable_folds }} folds had an estimate,
+  and the figures cover their {{ performance.judged | counted("row") }}.{% endif %}
+  The reported model uses all {{ flow.used | counted("row") }}.
+holdout: >-
+  The {{ flow.holdout | counted("row") }} with {{ flow.holdout_condition }} were held out. Neither the
+  {{ "scaling, the " if scaled }}components nor the coefficients were learned from them.
+given: >-
+  The model was applied, unchanged, to the {{ flow.used | counted("row") }} supplied. If it was built on those rows,
+  these figures flatter it.
+not_estimable: >-
+  The model could not be estimated without the rows that were set aside. The figures below come from the fitted
+  rows, and so flatter it.
+rows: >-
+  {{ "the data supplied" if performance.scheme == "given" else "the fitted rows" if performance.sample == "training"
+  else "the holdout" if performance.scheme == "holdout" else "the cross-validated predictions" }}
+deviance_explained: Deviance explained
+r_squared: R²
+rmse: Root mean squared error
+auc: AUC
+brier: Brier score
+gini: Gini
+observed_expected: Observed / expected
+calibration_slope: Calibration slope
+about_deviance_explained: Deviance explained is 0 for a constant prediction and 1 for a perfect one.
+about_auc: The AUC is 0.5 for a random ranking and 1 for a perfect one.
+about_brier: A lower Brier score is better.
+about_gini: The Gini is 0 for a random ranking.
+about_calibration_slope: Observed / expected and the calibration slope are 1 for calibrated predictions.
+sampled: >-
+  {% if performance.sampled %}Measures of ranking, and the slope, come from a seeded sample of
+  {{ performance.sampled | counted("row") }}.{% endif %}
+slope: >-
+  {% set shown = {"estimate": estimate, "conf_low": conf_low, "conf_high": conf_high} | interval %}
+  The calibration slope is {{ shown.estimate }} {{ say("words.interval", low=shown.low, high=shown.high) }}
+  {%- if shown.low and conf_high < 0.95 %}, so the predictions are more spread out than the outcomes bear out
+  {%- elif shown.low and conf_low > 1.05 %}, so the predictions are less spread out than the outcomes bear out{% endif %}.
+ends: >-
+  Sorted by prediction into {{ performance.bins }} bins of equal {{ "exposure" if roles.exposure else "size" }},
+  the rows have an observed {{ "share" if family == "binomial" else say("words.quantity") }} of
+  {{ shown[0] | unit(unit) }} in the lowest bin and {{ shown[1] | unit(unit) }} in the highest, where the model
+  expects {{ shown[2] | unit(unit) }} and {{ shown[3] | unit(unit) }}.
+model_null: Constant only
+model_covariates: Covariates only
+model_reported: >-
+  This model ({{ k | counted("component") }})
+model_all_inputs: >-
+  All inputs, no components
+comparison_note: >-
+  From {{ say("validation.rows") }}, the same for every model.
+calibration_alt: >-
+  The observed against the expected mean in {{ bins }} bins of the predictions, with the line of equality.
+calibration_note: >-
+  From {{ say("validation.rows") }}. Bars are {{ level }} intervals for the observed value; calibrated
+  predictions lie near the diagonal.
+lift_alt: >-
+  The observed and the expected mean in each bin, as ratios to the overall mean
+  {{- ", and the Lorenz curve of the response ordered by prediction" if lorenz }}.
+lift_note: >-
+  From {{ say("validation.rows") }}.
+  {% if lorenz %}The further the Lorenz curve lies from the diagonal, the better the model ranks the rows.{% endif %}
+by_variable_alt: >-
+  Observed and expected means across the values of {{ labels | listing(9) }}.
+by_variable_note: >-
+  From {{ say("validation.rows") }}, with {{ level }} intervals. A steady gap or a bend that the expected
+  values do not follow is a pattern that the model leaves out.
+  {% if shown < available %}{{ shown }} of {{ available | count }} variables are shown.
+  {{ say("words.in_full", name="observed_expected") }}{% endif %}
+residuals_alt: The residual of each fitted row against its fitted value, and against its leverage where known.
+residuals_note: >-
+  Standardised deviance residuals of the {{ "rows supplied" if given else "fitted rows" }}. Their mean should stay near zero
+  across the fitted values.
+influence: >-
+  The most that any one {{ say("words.unit_of_analysis") }} holds of a coefficient’s variance is
+  {{ share | percent(1) }}, for {{ label }}.
+influence_alt: >-
+  The {{ shown }} largest shares of a coefficient’s variance that a single {{ say("words.unit_of_analysis") }} holds.
+influence_note: >-
+  The share of a coefficient’s jackknife variance that comes from one {{ say("words.unit_of_analysis") }}.
+reconciliation: >-
+  The predictions recomputed here were compared with the column {{ column_name }} on {{ rows | counted("row") }}.
+  The largest difference is {{ largest_difference | number(2) }} and the mean difference
+  {{ mean_difference | number(2) }}.
+  {% if mismatched_rows %}{{ mismatched_rows | counted("row") | sentence_case }}
+  {{ "differs" if mismatched_rows == 1 else "differ" }} by more than rounding explains.
+  {% else %}No row differs by more than rounding explains.{% endif %}
