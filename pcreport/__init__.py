@@ -1,0 +1,32 @@
+"""Principal component regression reports from one declarative config."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from pcreport.errors import CheckFailedError, InputError, ReportError
+
+if TYPE_CHECKING:
+    from pcreport.pipeline import analyze, build, fit, load, score
+    from pcreport.stats.model import Model
+    from pcreport.stats.results import Results
+
+__all__ = [
+    "CheckFailedError",
+    "InputError",
+    "Model",
+    "ReportError",
+    "Results",
+    "analyze",
+    "build",
+    "fit",
+    "load",
+    "score",
+]
+_HOMES = {"Model": "stats.model", "Results": "stats.results"}
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that the command line starts without numpy and pandas."""
+    if name not in __all__:
+        raise AttributeError(f"module 'pcreport' has no attribute '{name}'")
+    return getattr(import_module(f"pcreport.{_HOMES.get(name, 'pipeline')}"), name)

@@ -35,6 +35,8 @@ class Config:
     """The YAML as the author wrote it, or a dump of the dict."""
     origin: Origin = field(default_factory=Origin)
     allow_outside_files: bool = False
+    sha256: str = ""
+    """Of the file as it was saved."""
 
     @property
     def name(self) -> str:

@@ -82,7 +82,10 @@ def _given(given: GivenSpec, model: ModelSpec | None) -> Problems:
     inputs = [name for name in given.variables if name not in given.coefficients]
     for name, vector in vectors.items():
         if len(vector) != len(inputs):
-            yield ("given", key, name), f"it has {len(vector)} values for {len(inputs)} inputs. Give one each."
+            yield (
+                ("given", key, name),
+                f"it has {len(vector)} values for {len(inputs)} inputs. Give one each.",
+            )
         elif given.correlations and max(map(abs, vector), default=0) > 1:
             yield ("given", key, name), "correlations lie between -1 and 1. Are these weights (eigenvectors)?"
     if (given.correlations or given.eigenvalues) and (lacking := set(components) - set(given.eigenvalues)):

@@ -74,7 +74,9 @@ def _syntax_hint(text: str) -> str:
     for foreign, ours in _FOREIGN_SPELLINGS.items():
         if foreign in rest:
             return f"Write {ours} in place of {foreign}."
-    return "Use numbers, quoted text, + - * / **, comparisons, and/or/not, in, and `backticks` round odd names."
+    return (
+        "Use numbers, quoted text, + - * / **, comparisons, and/or/not, in, and `backticks` round odd names."
+    )
 
 
 @dataclass
@@ -139,7 +141,9 @@ class _Translator:
         return Call(operation, nodes)
 
     def refusal(self) -> ValueError:
-        return ValueError(f"'{self.text[:80]}' holds something that is not allowed. {_syntax_hint(self.text)}")
+        return ValueError(
+            f"'{self.text[:80]}' holds something that is not allowed. {_syntax_hint(self.text)}"
+        )
 
 
 def is_condition(node: Node) -> bool:

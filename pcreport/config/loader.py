@@ -1,5 +1,6 @@
 """A path or a dict to a validated Config, with all its mistakes listed at once."""
 
+import hashlib
 import json
 import os
 from collections.abc import Mapping
@@ -23,16 +24,18 @@ def load_config(config: ConfigLike, allow_outside_files: bool = False) -> Config
         return config
     if isinstance(config, Mapping):
         text, origin = _as_json(config), Origin()
-        document = json.loads(text)
+        document, content = json.loads(text), text.encode()
     else:
         path = Path(config).absolute()
-        text = read_text(path)
+        text, content = read_text(path), path.read_bytes()
         try:
             document, lines = read_yaml(text)
         except YamlError as error:
             raise InputError(f"{path.name}, {error}") from None
         origin = Origin(path, lines)
-    return Config(_validate(document, origin), text, origin, allow_outside_files)
+    return Config(
+        _validate(document, origin), text, origin, allow_outside_files, hashlib.sha256(content).hexdigest()
+    )
 
 
 def read_text(path: Path) -> str:
@@ -43,7 +46,9 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise InputError(f"{path} can't be read: {error.strerror}. Check the path.") from None
     if len(raw) > MAX_BYTES:
-        raise InputError(f"{path.name} is larger than the limit of {MAX_BYTES:,} bytes. Is it the right file?")
+        raise InputError(
+            f"{path.name} is larger than the limit of {MAX_BYTES:,} bytes. Is it the right file?"
+        )
     try:
         text = raw.decode(json.detect_encoding(raw))  # YAML allows the same Unicode encodings as JSON
     except UnicodeDecodeError as error:
@@ -66,7 +71,9 @@ def _as_json(config: Mapping[str, Any]) -> str:
 
 def _validate(document: object, origin: Origin) -> Settings:
     if not isinstance(document, dict):
-        problem = "a config is a YAML mapping with keys such as data and pca. `pcreport init DATA` prints one."
+        problem = (
+            "a config is a YAML mapping with keys such as data and pca. `pcreport init DATA` prints one."
+        )
         raise InputError(origin.message((), problem))
     # A heading whose lines are all commented out reads as null.
     document = {k: v for k, v in document.items() if v is not None or k not in Settings.model_fields}

@@ -25,7 +25,9 @@ class VariableSpec(Section):
     transform: Transform | None = Field(None, description="A formula in x, applied before anything else.")
     type: Literal["number", "category"] | None = Field(None, description="By default, what the column holds.")
     reference: Text | None = Field(None, description="The level that the others are compared with.")
-    merge: dict[Text, list[Text]] = Field({}, description="New levels, each with the levels that it replaces.")
+    merge: dict[Text, list[Text]] = Field(
+        {}, description="New levels, each with the levels that it replaces."
+    )
 
     @property
     def is_category(self) -> bool:
@@ -60,9 +62,13 @@ class GivenSpec(Section):
     correlations: dict[str, list[float]] = Field({}, description="In place of weights; needs eigenvalues.")
     eigenvalues: dict[str, Positive] = Field({}, description="Each component's variance.")
     names: dict[str, Text] = Field({}, description="The author's name for a component.")
-    coefficients: dict[Text, float] = Field({}, description="Intercept, PC1 and so on, and covariates' terms.")
+    coefficients: dict[Text, float] = Field(
+        {}, description="Intercept, PC1 and so on, and covariates' terms."
+    )
     covariance: list[list[float]] | None = Field(None, description="Of the coefficients, in their order.")
-    predictions: Text | None = Field(None, description="A column of production predictions to reconcile with.")
+    predictions: Text | None = Field(
+        None, description="A column of production predictions to reconcile with."
+    )
 
 
 class ModelSpec(Section):
@@ -85,11 +91,14 @@ class ModelSpec(Section):
         return self.link or defaults.get(self.family, "log")
 
 
+Value = Annotated[float | Text, Field(union_mode="left_to_right")]
+
+
 class Change(Section):
     by: float | None = Field(None, description="Adds this, in the column's own units.")
     by_sd: float | None = Field(None, description="Adds this many standard deviations.")
     by_percent: float | None = Field(None, description="Adds this percentage of the value.")
-    to: float | Text | None = Field(None, description="Sets the value, or the level of a category.")
+    to: Value | None = Field(None, description="Sets the value, or the level of a category.")
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -98,7 +107,7 @@ class Change(Section):
         return self
 
 
-Baseline = Literal["means", "observed"] | dict[Text, float | Text]
+Baseline = Literal["means", "observed"] | dict[Text, Value]
 
 
 class ScenarioSpec(Section):

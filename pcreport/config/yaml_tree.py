@@ -67,7 +67,9 @@ class _Walk:
         if depth > MAX_DEPTH:
             raise YamlError(line, f"the YAML nests deeper than the limit of {MAX_DEPTH}. Flatten it.")
         if self.visited > MAX_VALUES:
-            raise YamlError(line, f"the YAML has more values than the limit of {MAX_VALUES:,}. Use wildcards.")
+            raise YamlError(
+                line, f"the YAML has more values than the limit of {MAX_VALUES:,}. Use wildcards."
+            )
         if isinstance(node, MappingNode):
             return self.mapping(node, path, depth)
         if isinstance(node, SequenceNode):
@@ -75,13 +77,17 @@ class _Walk:
         if node.tag in _TEXT_SCALARS or _LEADING_ZERO.fullmatch(node.value):
             return node.value
         if node.tag not in _TYPED_SCALARS:
-            raise YamlError(line, "tags such as !name are not allowed. Put quotes round text that starts with !.")
+            raise YamlError(
+                line, "tags such as !name are not allowed. Put quotes round text that starts with !."
+            )
         if path in _KEYS_OF_TEXT and node.value:
             return node.value
         try:
             return self.yaml.constructor.construct_object(node)
         except (ValueError, LookupError):
-            raise YamlError(line, f"'{node.value[:40]}' is not a usable value. Put quotes round it.") from None
+            raise YamlError(
+                line, f"'{node.value[:40]}' is not a usable value. Put quotes round it."
+            ) from None
 
     def mapping(self, node: MappingNode, path: KeyPath, depth: int) -> dict[str, object]:
         own: dict[str, object] = {}
@@ -89,7 +95,9 @@ class _Walk:
         for key, value in node.value:
             line = key.start_mark.line + 1
             if not isinstance(key, ScalarNode):
-                raise YamlError(line, "a key must be plain text. Put quotes round text that starts with { or [.")
+                raise YamlError(
+                    line, "a key must be plain text. Put quotes round text that starts with { or [."
+                )
             if key.tag == _STANDARD + "merge":
                 for source in value.value if isinstance(value, SequenceNode) else [value]:
                     if not isinstance(shared := self.value(source, path, depth + 1), dict):

@@ -109,6 +109,8 @@ def _combine(items: list[Any], of_arrays: Callable[[list[Any]], Any]) -> Any:
     if isinstance(first, Mapping):
         return {key: _combine([item[key] for item in items], of_arrays) for key in first}
     if isinstance(first, Block | Outcome):
-        parts = {f.name: _combine([getattr(item, f.name) for item in items], of_arrays) for f in fields(first)}
+        parts = {
+            f.name: _combine([getattr(item, f.name) for item in items], of_arrays) for f in fields(first)
+        }
         return type(first)(**parts)
     return first

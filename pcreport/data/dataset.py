@@ -80,8 +80,11 @@ def data_path(config: Config) -> Path | None:
     return None if path is None else config.folder / path.replace("\\", "/")
 
 
-def load_dataset(config: Config, data: Data | None) -> Dataset:
+def load_dataset(config: Config, data: Data | None) -> Dataset | None:
+    """None for a given model without data."""
     if data is None and (data := data_path(config)) is None:
+        if config.settings.given:
+            return None
         raise config.error(("data",), "this key is required. Name the data file, as in: data: claims.csv")
     source = open_source(data, config.settings.data)
     plan = plan_columns(config, source)
@@ -138,13 +141,17 @@ def _check_rows(config: Config, rows: Rows, holdout: Rows, account: Account) -> 
     first = next((tally.first_missing for tally in account.tallies if tally.first_missing), None)
     if first and config.settings.data.missing == "error":
         place = account.source.place(account.row_number(first[0]))
-        raise InputError(f"In {place}, '{first[1]}' is missing. Fill it in, or set data.missing to drop or mean.")
+        raise InputError(
+            f"In {place}, '{first[1]}' is missing. Fill it in, or set data.missing to drop or mean."
+        )
     if config.settings.validation.holdout and rows.blocks and not holdout.blocks:
         raise config.error(("validation", "holdout"), "no usable row meets this condition. Correct it.")
     used = sum(rows.each(_observations))
     if used < (1 if config.settings.given else MIN_ROWS):
         phrases = {"where": "fail data.where", "missing": "lack '{}'", "zero": "have a zero in '{}'"}
-        causes = [f"{n:,} {phrases[step].format(name)}" for (step, name), n in account.left_out.most_common(4)]
+        causes = [
+            f"{n:,} {phrases[step].format(name)}" for (step, name), n in account.left_out.most_common(4)
+        ]
         causes += ["the rest are in validation.holdout"] if holdout.blocks else []
         raise InputError(
             f"Only {used:,.0f} of the {account.read:,} rows of {account.source.name} can be used"

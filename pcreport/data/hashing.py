@@ -111,7 +111,9 @@ def _spread_copies(block: Block, hashes: Hashes, slots: int) -> Block:
     cell = row * slots + _slots(mix(hashes[row] + nth.astype(np.uint64)), slots)
     copies = np.bincount(cell, minlength=len(block) * slots).reshape(len(block), slots)
     for i in np.flatnonzero(singly == 0):
-        copies[i] = np.random.default_rng(int(hashes[i])).multinomial(int(block.count[i]), [1 / slots] * slots)
+        copies[i] = np.random.default_rng(int(hashes[i])).multinomial(
+            int(block.count[i]), [1 / slots] * slots
+        )
     row, slot = np.nonzero(copies)
     copy = mix(mix(hashes[row]) + slot.astype(np.uint64))
     return replace(block.take(row), count=copies[row, slot].astype(np.float64), copy=copy, slot=slot)

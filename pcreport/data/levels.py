@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from pcreport.config.base import as_text
 from pcreport.config.config import Config
 from pcreport.config.schema import VariableSpec
 from pcreport.data.design import Variable
@@ -12,6 +13,11 @@ from pcreport.errors import listing, suggestion
 
 MAX_LEVELS = 1_000
 Counts = dict[str, float]
+
+
+def level_label(value: float | str | None) -> str:
+    """A level as a config may give it: 25 and 25.0 both mean "25"."""
+    return str(as_text(value))
 
 
 def sorted_levels(labels: Iterable[str]) -> list[str]:
@@ -73,7 +79,9 @@ def with_given_levels(
     if len(others) != (0 if spec.reference else 1):
         problem = f"one level of '{variable.name}' must be the reference and the rest need a coefficient, but"
         found = f"the data has {listing(sorted_levels(others))} without one" if others else "all have one"
-        raise config.error(("given", "coefficients"), f"{problem} {found}. Set its reference, or merge levels.")
+        raise config.error(
+            ("given", "coefficients"), f"{problem} {found}. Set its reference, or merge levels."
+        )
     every = (spec.reference or others[0], *levels)
     merged = {old: new for old, new in merges(spec).items() if new in every}
     return _shares(replace(variable, levels=every, merged=merged), counts)
@@ -98,7 +106,9 @@ def with_event(variable: Variable, event: str | None, counts: Counts, config: Co
         label for label in labels if label.lower() == wanted.lower()
     ]
     if not matches:
-        raise config.error(("model", "event"), f"'{variable.name}' is never '{event}'. {suggestion(wanted, labels)}")
+        raise config.error(
+            ("model", "event"), f"'{variable.name}' is never '{event}'. {suggestion(wanted, labels)}"
+        )
     levels = tuple(sorted(labels, key=lambda label: label == matches[0]))
     return _shares(replace(variable, levels=levels), counts)
 

@@ -110,7 +110,9 @@ class _Planner:
     def find(self, key: KeyPath, name: str) -> str | None:
         if (column := self.column(name)) is not None:
             return self.adopt(column, name)
-        self.complain(key, f"{self.source.name} has no column '{name}'. {suggestion(name, self.source.columns)}")
+        self.complain(
+            key, f"{self.source.name} has no column '{name}'. {suggestion(name, self.source.columns)}"
+        )
         return None
 
     def expand(self, key: KeyPath, names: Sequence[str], taken: set[str]) -> list[str]:
@@ -125,7 +127,9 @@ class _Planner:
             matches = matches or [c for c in self.source.columns if re.fullmatch(pattern, c, re.IGNORECASE)]
             free = [found for column in matches if (found := self.adopt(column, column)) not in taken]
             if not free:
-                self.complain((*key, i), f"'{name}' matches no free column of {self.source.name}. Correct it.")
+                self.complain(
+                    (*key, i), f"'{name}' matches no free column of {self.source.name}. Correct it."
+                )
             chosen += free
         return list(dict.fromkeys(chosen))
 
@@ -144,7 +148,9 @@ class _Planner:
         for key, names in ((("pca", "columns"), plan.inputs), (("model", "covariates"), plan.covariates)):
             if plan.roles.get("response") in names:
                 self.complain(key, f"'{plan.roles['response']}' is the response. Remove it from this list.")
-        for name in filter(_RESERVED.fullmatch, plan.covariates + [n for n in plan.inputs if n == "Intercept"]):
+        for name in filter(
+            _RESERVED.fullmatch, plan.covariates + [n for n in plan.inputs if n == "Intercept"]
+        ):
             self.complain((), f"the column '{name}' has the name of a fitted term. Rename it in the data.")
 
     def select_given(self) -> None:
@@ -178,7 +184,9 @@ class _Planner:
                 continue
             if spec.type == "number" or spec.transform:
                 plan.kinds[name] = "number"
-            elif spec.is_category or (not is_shown and (name in as_text or name == plan.roles.get("cluster"))):
+            elif spec.is_category or (
+                not is_shown and (name in as_text or name == plan.roles.get("cluster"))
+            ):
                 plan.kinds[name] = "category"
             else:
                 plan.kinds[name] = self.source.kind_of(plan.in_source[name])

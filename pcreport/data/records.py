@@ -29,6 +29,8 @@ class Records:
     exposure: Array
     reasons: NDArray[np.object_]
     """Empty text for a row that can be used."""
+    frame: pd.DataFrame
+    """The rows as they were read."""
 
 
 def needed_variables(design: Design) -> list[Variable]:
@@ -53,17 +55,22 @@ def source_columns(variables: list[Variable], source: Source) -> dict[str, str]:
     return {name: column for name, column in found.items() if column is not None}
 
 
-def read_records(design: Design, data: pd.DataFrame | Path, reading: Mapping[str, Any]) -> Iterator[Records]:
+def read_records(
+    design: Design, data: pd.DataFrame | Path, reading: Mapping[str, Any], every_column: bool = False
+) -> Iterator[Records]:
+    """With `every_column`, the columns that the model does not need come along as text."""
     source, variables = open_source(data, FileOptions(**reading)), needed_variables(design)
     columns = source_columns(variables, source)
-    kinds: dict[str, Kind] = {columns[v.name]: "category" if v.levels else "number" for v in variables}
+    kinds: dict[str, Kind] = dict.fromkeys(source.columns, "category") if every_column else {}
+    kinds |= {columns[v.name]: "category" if v.levels else "number" for v in variables}
     for part in source.parts(kinds):
-        whole = frame_block(part(), columns)
+        frame = part()[list(kinds)]
+        whole = frame_block(frame, columns)
         for block in cut(whole, np.ones(len(whole), dtype=np.bool_)):
-            yield records_of(design, block)
+            yield _records(design, block, frame.iloc[block.row[0] : block.row[-1] + 1])
 
 
-def records_of(design: Design, block: Block) -> Records:
+def _records(design: Design, block: Block, frame: pd.DataFrame) -> Records:
     reasons, gaps = np.full(len(block), "", dtype=object), missing_masks(block)
 
     def note(rows: Mask, reason: Any) -> None:
@@ -78,7 +85,10 @@ def records_of(design: Design, block: Block) -> Records:
         if variable.levels:
             coded[name] = variable.coded(block.categories[name])
             unseen = (coded[name].codes < 0) & ~missing
-            note(unseen, f"{name} has the unseen level '" + np.asarray(block.categories[name][unseen], object) + "'")
+            note(
+                unseen,
+                f"{name} has the unseen level '" + np.asarray(block.categories[name][unseen], object) + "'",
+            )
         elif variable.transform:
             undefined = ~np.isfinite(variable.transformed(block.column(name))) & ~missing
             note(undefined, f"{name} is outside the range of its transform {variable.transform}")
@@ -88,4 +98,4 @@ def records_of(design: Design, block: Block) -> Records:
     with np.errstate(all="ignore"):
         features = design.features(replace(block, categories=coded, has_gaps=bool(gaps)))
     features[reasons != ""] = np.nan
-    return Records(features, role_values(design.offset, block, 0), exposure, reasons)
+    return Records(features, role_values(design.offset, block, 0), exposure, reasons, frame)

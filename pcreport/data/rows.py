@@ -90,7 +90,10 @@ class Rows:
 def split_by_cluster(block: Block, buckets: int) -> list[Block]:
     bucket = block.unit % np.uint64(buckets)
     order = np.argsort(bucket, kind="stable")
-    ordered, edges = block.take(order), np.searchsorted(bucket[order], np.arange(buckets + 1, dtype=np.uint64))
+    ordered, edges = (
+        block.take(order),
+        np.searchsorted(bucket[order], np.arange(buckets + 1, dtype=np.uint64)),
+    )
     return [ordered.take(slice(edges[i], edges[i + 1])) for i in range(buckets)]
 
 

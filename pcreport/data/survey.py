@@ -9,7 +9,15 @@ from pcreport.config.config import Config
 from pcreport.config.schema import VariableSpec
 from pcreport.data.block import Block
 from pcreport.data.design import ROLES, Design, Variable
-from pcreport.data.levels import MAX_LEVELS, Counts, merged_counts, merges, with_event, with_given_levels, with_levels
+from pcreport.data.levels import (
+    MAX_LEVELS,
+    Counts,
+    merged_counts,
+    merges,
+    with_event,
+    with_given_levels,
+    with_levels,
+)
 from pcreport.data.plan import Plan, given_covariates
 from pcreport.data.reading import refuse_first
 from pcreport.data.rows import Rows
@@ -66,7 +74,9 @@ def survey(rows: Rows, plan: Plan, source: Source, config: Config) -> Survey:
         _check_covariates(covariates, constant, observations, config)
     inputs = tuple(variables[name] for name in plan.inputs if name not in constant)
     if not inputs:
-        raise config.error(("pca", "columns"), "none of these columns varies in the rows used. Choose others.")
+        raise config.error(
+            ("pca", "columns"), "none of these columns varies in the rows used. Choose others."
+        )
     # The extremes of the other columns are no part of the model.
     roles = {r: replace(variables[n], low=None, high=None) for r, n in plan.roles.items() if r in ROLES}
     return Survey(
@@ -74,7 +84,7 @@ def survey(rows: Rows, plan: Plan, source: Source, config: Config) -> Survey:
         tuple(variables[name] for name in plan.supplementary),
         observations,
         tuple(name for name in plan.inputs if name in constant),
-        tuple(variable.name for variable in inputs if variable.name in two_valued),
+        tuple(name for name in plan.kept if name in two_valued - constant),
     )
 
 
@@ -122,7 +132,9 @@ def check_transforms(variables: tuple[Variable, ...], block: Block) -> None:
 
 def _with_moments(variable: Variable, summary: Summary, j: int, n: int | None) -> Variable:
     if summary.n[j] == 0:
-        raise InputError(f"The column '{variable.name}' is empty in the rows used. Remove it from the config.")
+        raise InputError(
+            f"The column '{variable.name}' is empty in the rows used. Remove it from the config."
+        )
     low, high = float(summary.low[j]), float(summary.high[j])
     if max(-low, high) > MAX_MAGNITUDE or 0 < high - low < 1 / MAX_MAGNITUDE:
         raise InputError(
@@ -140,7 +152,9 @@ def _as_category(variable: Variable, counts: Counts, plan: Plan, config: Config)
         binary = with_event(variable, model.event, merged_counts(counts, spec), config)
         return replace(binary, merged={old: new for old, new in merges(spec).items() if new in binary.levels})
     if not counts:
-        raise InputError(f"The column '{variable.name}' is empty in the rows used. Remove it from the config.")
+        raise InputError(
+            f"The column '{variable.name}' is empty in the rows used. Remove it from the config."
+        )
     if len(merged_counts(counts, spec)) > MAX_LEVELS:
         raise _too_many_levels(variable.name)
     if config.settings.given:
@@ -163,7 +177,9 @@ def _check_covariates(covariates: tuple[Variable, ...], constant: set[str], n: i
             problem = f"'{variable.name}' has one value in the rows used, so the design is rank-deficient."
             raise config.error(key, f"{problem} Remove it.")
         if len(variable.levels) > max(20, 0.8 * n):
-            problem = f"'{variable.name}' has {len(variable.levels):,} levels in {n:,} rows, like an identifier."
+            problem = (
+                f"'{variable.name}' has {len(variable.levels):,} levels in {n:,} rows, like an identifier."
+            )
             raise config.error(key, f"{problem} Remove it, name it as model.cluster, or merge its levels.")
     if (terms := sum(len(variable.terms) for variable in covariates)) > MAX_COVARIATE_TERMS:
         problem = f"they make {terms:,} terms, past the limit of {MAX_COVARIATE_TERMS:,}."

@@ -67,7 +67,9 @@ def explain(error: FitError, problem: Problem, rows: Rows, config: Config) -> In
     if one_sided := _one_sided_levels(rows, problem, config):
         return one_sided
     if error.cause == "infinite":
-        what = "the classes separate completely" if problem.family.name == "binomial" else "the zeros separate"
+        what = (
+            "the classes separate completely" if problem.family.name == "binomial" else "the zeros separate"
+        )
         return config.error(
             ("model",),
             f"the model has no finite estimate: {what} (or all but for ties) along {terms}. This is "
@@ -88,7 +90,9 @@ def _observations(block: Block) -> float:
 def _one_sided_levels(rows: Rows, problem: Problem, config: Config) -> InputError | None:
     events = count_events(rows, problem.design, problem.family)
     if events and events.pop("").scarcer[0] == 0:
-        return config.error(("model", "response"), "the response never varies in the rows used. Check data.where.")
+        return config.error(
+            ("model", "response"), "the response never varies in the rows used. Check data.where."
+        )
     problems = []
     for name, counted in events.items():
         levels = problem.design.predictors[name].levels

@@ -1,5 +1,6 @@
 """The point estimates: the PCA, the number of components, and the GLM on their scores."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -39,7 +40,9 @@ def family_of(spec: ModelSpec) -> Family:
 
 
 def reading_options(config: Config) -> dict[str, object]:
-    return config.settings.data.model_dump(include=set(FileOptions.model_fields) - {"sheet"}, exclude_defaults=True)
+    return config.settings.data.model_dump(
+        include=set(FileOptions.model_fields) - {"sheet"}, exclude_defaults=True
+    )
 
 
 def fit_model(config: Config, dataset: Dataset) -> Fit:
@@ -52,7 +55,7 @@ def fit_model(config: Config, dataset: Dataset) -> Fit:
     if isinstance(settings.pca.components, int) and settings.pca.components > spectrum.rank:
         problem = f"{len(design.inputs)} usable inputs in {dataset.survey.observations:,} rows have only"
         raise config.error(("pca", "components"), f"{problem} {spectrum.rank} component(s). Ask for no more.")
-    k, cv_curve = choose_components(config, rows, design, spectrum)
+    k, cv_curve = choose_components(config, lambda: rows, design, spectrum)
     spectrum = spectrum.oriented(design.input_names, _orientation(config, design, spectrum))
     _check_component_keys(config, "names", k if isinstance(settings.pca.components, int) else spectrum.rank)
     names = {pc: name for pc, name in settings.pca.names.items() if pc in component_ids(k)}
@@ -66,18 +69,24 @@ def fit_model(config: Config, dataset: Dataset) -> Fit:
         solution = run(rows, estimate(problem_to_fit, tolerance=EXACT))
     except FitError as error:
         raise explain(error, problem_to_fit, rows, config) from None
-    terms = solution.parameters.copy()
-    terms[0] -= terms[1 + k :] @ design.center[design.covariate_slice]
-    return Fit(replace(model, regression=Regression(solution.problem.family, terms)), spectrum, solution, cv_curve)
+    return Fit(with_solution(model, solution), spectrum, solution, cv_curve)
 
 
-def choose_components(config: Config, rows: Rows, design: Design, spectrum: Spectrum) -> tuple[int, CvCurve | None]:
+def with_solution(model: Model, solution: Solution) -> Model:
+    problem = solution.problem
+    regression = Regression(problem.family, problem.terms(solution.parameters))
+    return replace(model, components=problem.components, regression=regression)
+
+
+def choose_components(
+    config: Config, training: Callable[[], Rows], design: Design, spectrum: Spectrum
+) -> tuple[int, CvCurve | None]:
     settings = config.settings
     assert settings.pca is not None
     if settings.pca.components != "cv":
         return by_eigenvalues(settings.pca.components, spectrum, settings.seed), None
     assert settings.model is not None
-    family, folds = family_of(settings.model), settings.validation.folds
+    rows, family, folds = training(), family_of(settings.model), settings.validation.folds
     if family.name == "negative_binomial":
         # Deviances can be compared only under one theta.
         pilot = Problem(design, family, spectrum.retain(by_eigenvalues("kaiser", spectrum, settings.seed)))

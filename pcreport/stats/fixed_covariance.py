@@ -25,7 +25,7 @@ class FitSummary:
     root: Array
     """Of the inverse of the expected information."""
     factor: Array
-    """Of the parameters' covariance."""
+    """Of the terms' covariance."""
 
     @property
     def units(self) -> int:
@@ -47,15 +47,25 @@ def summarise(solution: Solution) -> Task[FitSummary]:
     else:
         df = clusters - 1
         factor = meat.factor() @ root.T @ root * np.sqrt(clusters / max(df, 1) * (n - 1) / residual_df)
+    factor = solution.problem.terms(factor)
     return FitSummary(n, clusters, residual_df, deviance, pearson / residual_df, dispersion, df, root, factor)
 
 
 def _sums(solution: Solution, view: View) -> tuple[float, float, float, Array, int | None, Gram | None]:
     block, problem = view.block, solution.problem
     state, outcome = problem.state(view, solution.parameters), block.observed
-    pearson = (state.count * outcome.weight) @ ((outcome.y - state.mean) ** 2 / problem.family.variance(state.mean))
+    pearson = (state.count * outcome.weight) @ (
+        (outcome.y - state.mean) ** 2 / problem.family.variance(state.mean)
+    )
     clusters, meat = None, None
     if block.cluster is not None:
         scores = np.add.reduceat(state.terms * (state.count * state.score)[:, None], cluster_starts(block))
         clusters, meat = len(scores), Gram.of(scores, wide=False)
-    return state.count.sum(), problem.deviance(block, state), pearson, state.information(False), clusters, meat
+    return (
+        state.count.sum(),
+        problem.deviance(block, state),
+        pearson,
+        state.information(False),
+        clusters,
+        meat,
+    )

@@ -1,22 +1,28 @@
 """A model that was fitted elsewhere, from the numbers in the config."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from pcreport.arrays import Array
 from pcreport.config.config import Config
 from pcreport.config.schema import GivenSpec, VariableSpec
+from pcreport.data.block import Block
 from pcreport.data.dataset import Dataset
 from pcreport.data.design import ROLES, Design, Variable
 from pcreport.data.levels import merges
 from pcreport.data.plan import given_covariates
+from pcreport.data.rows import Rows
 from pcreport.data.survey import named_variable
 from pcreport.errors import listing, suggestion
 from pcreport.stats.fitting import family_of, reading_options
+from pcreport.stats.glm import Solution, solve
 from pcreport.stats.model import Model, Regression, Uncertainty
 from pcreport.stats.moments import Gram
+from pcreport.stats.passes import or_none, run
 from pcreport.stats.pca import Components, component_ids
+from pcreport.stats.problem import Problem, full_offset
 
 UNNAMED_REFERENCE = "(reference)"
 
@@ -25,7 +31,9 @@ def given_model(config: Config, dataset: Dataset | None) -> Model:
     settings, given = config.settings, config.settings.given
     assert given is not None
     design = _design(config, given, dataset)
-    model = Model(settings.title, design, _components(given, design), is_given=True, reading=reading_options(config))
+    model = Model(
+        settings.title, design, _components(given, design), is_given=True, reading=reading_options(config)
+    )
     if settings.model is None:
         return model
     order = _term_order(config, given, model)
@@ -42,7 +50,9 @@ def _design(config: Config, given: GivenSpec, dataset: Dataset | None) -> Design
     inputs = [name for name in given.variables if name not in covariates]
     for i, name in enumerate(config.settings.model.covariates if config.settings.model else []):
         if name not in covariates:
-            raise config.error(("model", "covariates", i), f"'{name}' has no term in given.coefficients. Add it.")
+            raise config.error(
+                ("model", "covariates", i), f"'{name}' has no term in given.coefficients. Add it."
+            )
     design = dataset.design if dataset else _design_without_data(config, inputs, covariates)
 
     def as_given(variable: Variable, name: str) -> Variable:
@@ -65,14 +75,18 @@ def _design_without_data(config: Config, inputs: list[str], covariates: dict[str
     known = [*inputs, *covariates, *roles.values()]
     for name in settings.variables:
         if name not in known:
-            raise config.error(("variables", name), f"the model has no such variable. {suggestion(name, known)}")
+            raise config.error(
+                ("variables", name), f"the model has no such variable. {suggestion(name, known)}"
+            )
     specs = {name: settings.variables.get(name, VariableSpec()) for name in known}
     variables = {name: named_variable(name, spec) for name, spec in specs.items()}
     for name, levels in covariates.items():
         if levels:
             every = (specs[name].reference or UNNAMED_REFERENCE, *levels)
             merged = {old: new for old, new in merges(specs[name]).items() if new in every}
-            variables[name] = replace(variables[name], levels=every, shares=(1.0, *[0.0] * len(levels)), merged=merged)
+            variables[name] = replace(
+                variables[name], levels=every, shares=(1.0, *[0.0] * len(levels)), merged=merged
+            )
     if settings.model and settings.model.event and (response := roles.get("response")):
         levels_of_response = (UNNAMED_REFERENCE, settings.model.event)
         variables[response] = replace(variables[response], levels=levels_of_response)
@@ -112,6 +126,31 @@ def _covariance_factor(config: Config, covariance: Array) -> Array:
     size = np.sqrt(np.abs(np.diag(covariance)))
     correlation = covariance / np.outer(*[np.where(size > 0, size, 1)] * 2)
     # The slack allows for a matrix that was printed with few digits.
-    if np.abs(correlation - correlation.T).max() > 1e-3 or np.linalg.eigvalsh(correlation)[0] < -1e-2 or not size.any():
-        raise config.error(("given", "covariance"), "this is not a covariance matrix. Check it for a typing error.")
+    if (
+        np.abs(correlation - correlation.T).max() > 1e-3
+        or np.linalg.eigvalsh(correlation)[0] < -1e-2
+        or not size.any()
+    ):
+        raise config.error(
+            ("given", "covariance"), "this is not a covariance matrix. Check it for a typing error."
+        )
     return Gram(covariance, wide=False).factor()
+
+
+def null_model(rows: Rows, model: Model) -> tuple[dict[str, Solution | None], float]:
+    """What a given model is compared with on data, and its Pearson dispersion there."""
+    none = Components(True, model.components.scale, model.components.weights[:, :0], np.empty(0))
+    null = Problem(
+        model.design, model.family, none, held_covariates=np.zeros(len(model.design.covariate_terms))
+    )
+    pearson, n = rows.sum(partial(_pearson, model))
+    return {"null": run(rows, or_none(solve(null)))}, pearson / n
+
+
+def _pearson(model: Model, block: Block) -> tuple[float, float]:
+    family, outcome = model.family, block.observed
+    eta = model.design.features(block) @ model.coefficients + full_offset(block, model.design)
+    mean = family.inside(family.mean(eta))
+    return np.nansum(
+        block.count * outcome.weight * (outcome.y - mean) ** 2 / family.variance(mean)
+    ), block.count.sum()

@@ -132,7 +132,9 @@ def _start_sums(problem: Problem, view: View) -> tuple[float, float, float, floa
     return weight.sum(), weight @ outcome.y, weight @ np.exp(offset), weight @ offset
 
 
-def _step_sums(problem: Problem, parameters: Array, observed: bool, view: View) -> tuple[float, float, Array, Array]:
+def _step_sums(
+    problem: Problem, parameters: Array, observed: bool, view: View
+) -> tuple[float, float, Array, Array]:
     state = problem.state(view, parameters)
     score = (state.count * state.score) @ state.terms
     return state.count.sum(), problem.deviance(view.block, state), score, state.information(observed)

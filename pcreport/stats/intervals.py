@@ -84,4 +84,6 @@ def _limits(family: Family, slope: Array, mean: Array, low: Array, high: Array) 
     lower, upper = family.mean(np.where(slope < 0, high, low)), family.mean(np.where(slope < 0, low, high))
     floor, ceiling = (bound if np.isfinite(bound) else np.nan for bound in family.bounds)
     known = ~np.isnan(low)
-    return np.where(known & ~(lower <= mean), floor, lower), np.where(known & ~(upper >= mean), ceiling, upper)
+    return np.where(known & ~(lower <= mean), floor, lower), np.where(
+        known & ~(upper >= mean), ceiling, upper
+    )

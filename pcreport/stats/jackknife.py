@@ -38,7 +38,10 @@ class Leaders:
     def take(self, chosen: Sequence[int]) -> "Leaders":
         chosen = list(chosen)
         return Leaders(
-            [self.ids[i] for i in chosen], [self.rows[i] for i in chosen], self.copies[chosen], self.influence[chosen]
+            [self.ids[i] for i in chosen],
+            [self.rows[i] for i in chosen],
+            self.copies[chosen],
+            self.influence[chosen],
         )
 
     def __add__(self, other: "Leaders") -> "Leaders":
@@ -76,7 +79,9 @@ def _refit_without(rows: Rows, fit: Fit, ids: list[int]) -> Array:
 def _units_of(block: Block) -> Leaders:
     starts = np.arange(len(block)) if block.cluster is None else cluster_starts(block)
     copies = block.count if block.cluster is None else np.ones(len(starts))
-    return Leaders(block.unit[starts].tolist(), block.row[starts].tolist(), copies, np.empty((len(starts), 0)))
+    return Leaders(
+        block.unit[starts].tolist(), block.row[starts].tolist(), copies, np.empty((len(starts), 0))
+    )
 
 
 def _exact(rows: Rows, fit: Fit, n: int) -> Jackknife | None:
@@ -86,7 +91,9 @@ def _exact(rows: Rows, fit: Fit, n: int) -> Jackknife | None:
         return None
     influence = (moves - units.copies @ moves / n) * np.sqrt((n - 1) / n)
     total = Gram.of(influence * np.sqrt(units.copies)[:, None], wide=moves.shape[1] > len(moves))
-    return Jackknife("exact", total.factor(), None, Leaders(units.ids, units.rows, units.copies, influence), n)
+    return Jackknife(
+        "exact", total.factor(), None, Leaders(units.ids, units.rows, units.copies, influence), n
+    )
 
 
 @dataclass(frozen=True)
@@ -105,7 +112,9 @@ class _Pass:
         return _Pass(self.model, self.total + other.total, variances, self.alone + other.alone, kept)
 
 
-def _one_pass(influence: Influence, model: Model, wide: bool, replaced: dict[int, float], block: Block) -> _Pass:
+def _one_pass(
+    influence: Influence, model: Model, wide: bool, replaced: dict[int, float], block: Block
+) -> _Pass:
     starts, moves, alone = influence.of_units(block)
     ids, copies = block.unit[starts], block.count.copy() if block.cluster is None else np.ones(len(starts))
     for unit, count in replaced.items():
@@ -114,7 +123,9 @@ def _one_pass(influence: Influence, model: Model, wide: bool, replaced: dict[int
     variances = copies @ np.square(squares, out=squares)
     # A unit that leads overall must lead within its own block.
     leading = np.flatnonzero((squares > INFLUENTIAL_SHARE * variances).any(axis=1) & (copies > 0))
-    leaders = Leaders(ids[leading].tolist(), block.row[starts[leading]].tolist(), copies[leading], moves[leading])
+    leaders = Leaders(
+        ids[leading].tolist(), block.row[starts[leading]].tolist(), copies[leading], moves[leading]
+    )
     moves *= np.sqrt(copies)[:, None]
     return _Pass(model, Gram.of(moves, wide), variances, Gram.of(alone, wide=False), leaders)
 

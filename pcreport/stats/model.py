@@ -79,7 +79,9 @@ class Model:
         k, design = self.components.k, self.design
         covariates = terms[..., 1 + k :]
         level = terms[..., :1] + (covariates @ design.center[design.covariate_slice])[..., None]
-        return np.concatenate([level, terms[..., 1 : 1 + k] @ self.components.projection.T, covariates], axis=-1)
+        return np.concatenate(
+            [level, terms[..., 1 : 1 + k] @ self.components.projection.T, covariates], axis=-1
+        )
 
     def to_original(self, coefficients: Array) -> Array:
         """The same coefficients, with the intercept for features that are not centred."""

@@ -47,13 +47,17 @@ def parse_model(content: bytes, name: str) -> Model:
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{name} is not a pcreport model. {remedy}") from None
     if version != FORMAT_VERSION:
-        raise InputError(f"{name} has format version {version}, which this release can't read. Upgrade pcreport.")
+        raise InputError(
+            f"{name} has format version {version}, which this release can't read. Upgrade pcreport."
+        )
     try:
         model = _adapter().validate_python(document)
         _check_whole(model, document.get("equation"))
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"]))
-        raise InputError(f"{name} is not a whole pcreport model: '{place}' is missing or wrong. {remedy}") from None
+        raise InputError(
+            f"{name} is not a whole pcreport model: '{place}' is missing or wrong. {remedy}"
+        ) from None
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(f"{name} has been altered: its parts do not agree. {remedy}") from None
     return model

@@ -20,11 +20,15 @@ class Gram:
         return cls(rows if wide else rows.T @ rows, wide)
 
     def __add__(self, other: "Gram") -> "Gram":
-        return Gram(np.vstack([self.values, other.values]) if self.wide else self.values + other.values, self.wide)
+        return Gram(
+            np.vstack([self.values, other.values]) if self.wide else self.values + other.values, self.wide
+        )
 
     @property
     def diagonal(self) -> Array:
-        diagonal: Array = np.einsum("ij,ij->j", self.values, self.values) if self.wide else np.diag(self.values)
+        diagonal: Array = (
+            np.einsum("ij,ij->j", self.values, self.values) if self.wide else np.diag(self.values)
+        )
         return diagonal
 
     def columns(self, chosen: list[int]) -> Array:

@@ -72,7 +72,9 @@ class Problem:
 
     @property
     def size(self) -> int:
-        return 1 + self.components.k + (len(self.design.covariate_terms) if self.held_covariates is None else 0)
+        return (
+            1 + self.components.k + (len(self.design.covariate_terms) if self.held_covariates is None else 0)
+        )
 
     @property
     def term_names(self) -> list[str]:
@@ -90,6 +92,12 @@ class Problem:
         inputs = parameters[..., 1 : 1 + k] @ self.components.projection.T
         covariates = parameters[..., 1 + k :] if self.held_covariates is None else self.held_covariates
         return np.concatenate([parameters[..., :1], inputs, covariates], axis=-1)
+
+    def terms(self, parameters: Array) -> Array:
+        """The parameters as they are reported, with the intercept for covariates that are not centred."""
+        terms = parameters.copy()
+        terms[..., 0] -= terms[..., 1 + self.components.k :] @ self.design.center[self.design.covariate_slice]
+        return terms
 
     def nearest_parameters(self, coefficients: Array) -> Array:
         design, components = self.design, self.components
@@ -121,4 +129,6 @@ class Problem:
         return State(terms, count, mean, weight * score, weight * expected, weight * observed)
 
     def deviance(self, block: Block, state: State) -> float:
-        return float((state.count * block.observed.weight) @ self.family.deviance(block.observed.y, state.mean))
+        return float(
+            (state.count * block.observed.weight) @ self.family.deviance(block.observed.y, state.mean)
+        )

@@ -32,7 +32,9 @@ class Relearned:
         return Problem(self.design, family, self.spectrum.retain(min(k, self.spectrum.rank)), self.left_out)
 
 
-def relearn(rows: Rows, design: Design, scaled: bool, subsets: Sequence[LeftOut]) -> Iterator[list[Relearned]]:
+def relearn(
+    rows: Rows, design: Design, scaled: bool, subsets: Sequence[LeftOut]
+) -> Iterator[list[Relearned]]:
     """In batches that fit in memory. The subsets must not overlap, nor may one hold all the rows."""
     wide, p = is_wide(rows, design), len(design.inputs)
     has_gaps = design.imputes and any(rows.each(_has_gaps))
@@ -85,13 +87,15 @@ def _moments_one_by_one(
     )
 
 
-def _moments_from_pieces(design: Design, subsets: Sequence[LeftOut], block: Block) -> tuple[Moments | None, ...]:
+def _moments_from_pieces(
+    design: Design, subsets: Sequence[LeftOut], block: Block
+) -> tuple[Moments | None, ...]:
     """Adds up the other subsets' moments. Subtracting from the total would let a left-out outlier leak in."""
     inputs, rest, pieces = design.features(block)[:, design.input_slice], block.count.copy(), []
     for subset in subsets:
         removed = subset.removed(block)
         rest -= removed
         pieces.append(Moments.of(inputs, removed, False))
-    before = list(accumulate(pieces[:-1], add, initial=Moments.of(inputs, rest, False)))
+    before = list(accumulate([Moments.of(inputs, rest, False), *pieces[:-1]], add))
     after = [*reversed(list(accumulate(reversed(pieces[1:]), add))), None]
     return tuple(map(add, before, after))

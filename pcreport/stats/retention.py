@@ -85,7 +85,9 @@ def cross_validate_components(
     held_covariates: Array | None = None,
 ) -> CvCurve:
     tasks = [
-        _fold_path([replace(fold.problem(family, k), held_covariates=held_covariates) for k in range(1, most + 1)])
+        _fold_path(
+            [replace(fold.problem(family, k), held_covariates=held_covariates) for k in range(1, most + 1)]
+        )
         for fold in relearn_folds(rows, design, scaled, folds)
     ]
     # A fold that has no estimate even with one component says nothing about how many to keep.

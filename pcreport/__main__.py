@@ -1,0 +1,3 @@
+from pcreport.cli import main
+
+main()

@@ -1,0 +1,59 @@
+"""The command line. A command's module imports the heavy libraries only when the command runs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from pcreport import console
+from pcreport.cli import build, score
+from pcreport.errors import ReportError
+
+_COMMANDS = (build, score)
+_INTERRUPTED = 130
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="pcreport",
+        description="Principal component regression reports from one declarative config.",
+        epilog="Exit status: 0 done; 2 the config or data is wrong; 3 a check failed; 1 anything else.",
+    )
+    top.add_argument("--version", action="store_true", help="print the version")
+    commands = top.add_subparsers(title="commands", metavar="COMMAND")
+    for command in _COMMANDS:
+        command.register(commands.add_parser)
+    return top
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Returns the exit status."""
+    top = parser()
+    options = top.parse_args(arguments)
+    if options.version:
+        from importlib.metadata import version
+
+        print(f"pcreport {version('pcreport')}")
+        return 0
+    if "run" not in options:
+        top.print_help(sys.stderr)
+        return 2
+    with console.speaking():
+        try:
+            return int(options.run(options))
+        except ReportError as error:
+            for message in error.args:
+                console.say(f"error: {message}")
+            return error.exit_status
+        except MemoryError:
+            console.say(
+                "error: the machine ran out of memory. Use fewer columns or levels, or a larger machine."
+            )
+            return 1
+        except KeyboardInterrupt:
+            console.say("Interrupted. The output folder holds the last complete build.")
+            return _INTERRUPTED
+
+
+def main() -> NoReturn:
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,53 @@
+"""Options that several commands share."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+from pcreport.config.formats import DEFAULT_FORMATS, FORMATS
+from pcreport.errors import InputError
+
+AddCommand = Callable[..., argparse.ArgumentParser]
+
+
+def add_formats(command: argparse.ArgumentParser) -> None:
+    default = ",".join(DEFAULT_FORMATS)
+    command.add_argument(
+        "--formats", default=default, help=f"any of {','.join(FORMATS)} (default: {default})"
+    )
+
+
+def add_outside_files(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--allow-outside-files",
+        action="store_true",
+        help="let the config use text, a logo or templates from outside its own folder",
+    )
+
+
+def add_reading(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--read",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a key of the config's data section that says how to read the file, such as sheet=2027 or decimal=,",
+    )
+
+
+def reading_options(options: argparse.Namespace) -> dict[str, Any]:
+    from pydantic import ValidationError
+
+    from pcreport.config.source import FileOptions
+    from pcreport.errors import suggestion
+
+    given: dict[str, Any] = {}
+    for key, _, value in (pair.partition("=") for pair in options.read):
+        if key not in FileOptions.model_fields:
+            raise InputError(f"--read {key}: unknown key. {suggestion(key, FileOptions.model_fields)}")
+        is_list = isinstance(FileOptions.model_fields[key].default, list)
+        given[key] = [*given.get(key, []), value] if is_list else value
+    try:
+        return FileOptions.model_validate(given, strict=False).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        raise InputError(*(f"--read {e['loc'][0]}: {e['msg']}." for e in error.errors())) from None

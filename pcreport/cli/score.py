@@ -1,0 +1,54 @@
+"""pcreport score"""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pcreport import console
+from pcreport.cli.options import AddCommand, add_reading, reading_options
+from pcreport.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def register(add_command: AddCommand) -> None:
+    command = add_command("score", help="apply a model to new rows")
+    command.add_argument("model", type=Path, metavar="MODEL", help="the model.json of a build")
+    command.add_argument("data", type=Path, metavar="DATA")
+    command.add_argument("--out", type=Path, metavar="FILE", required=True, help="a .csv file")
+    add_reading(command)
+    command.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    from pcreport.stats.model_file import read_model
+    from pcreport.stats.scoring import score_file
+    from pcreport.writers.folder import replacing
+    from pcreport.writers.tables import stream_csv
+
+    if options.out.suffix.lower() != ".csv":
+        raise InputError(f"--out {options.out}: scores are written as CSV. End the name in .csv.")
+    if options.out.resolve() == options.data.resolve():
+        raise InputError(f"--out {options.out} would overwrite the data. Name another file.")
+    blocks = score_file(read_model(options.model), options.data, reading_options(options))
+    counts: Counter[str] = Counter()
+    with replacing(options.out) as file:
+        stream_csv(_counted(blocks, counts), file)
+        if not counts["rows"]:
+            raise InputError(f"{options.data.name} has no rows to score. Check the file.")
+    console.say(
+        f"Wrote {options.out}: {counts['rows']:,} rows, of which {counts['unscored']:,} could not be scored "
+        f"(see the column reason) and {counts['off_pattern']:,} lie outside the training pattern."
+    )
+    return 0
+
+
+def _counted(blocks: Iterator["pd.DataFrame"], counts: Counter[str]) -> Iterator["pd.DataFrame"]:
+    for block in blocks:
+        off_pattern = int(block["off_pattern"].sum()) if "off_pattern" in block else 0
+        counts.update(rows=len(block), unscored=int((block["reason"] != "").sum()), off_pattern=off_pattern)
+        console.progress(f"Scored {counts['rows']:,} rows")
+        yield block

@@ -1,0 +1,87 @@
+"""Results to the files of a build."""
+
+import platform
+from collections.abc import Collection
+from importlib.metadata import version
+from typing import Any, Literal
+
+from pcreport import console
+from pcreport.document.authoring import author_content
+from pcreport.document.document import Document
+from pcreport.document.report import compose
+from pcreport.figures.job import FigureJob
+from pcreport.figures.plan import plan_figures
+from pcreport.stats.model_file import model_bytes
+from pcreport.stats.results import Results
+from pcreport.writers.html import html_bytes
+from pcreport.writers.pdf import PdfUnavailableError, pdf_bytes
+from pcreport.writers.tables import csv_bytes
+
+_LIBRARIES = ("pcreport", "numpy", "scipy", "pandas", "pyarrow", "statsmodels", "matplotlib", "weasyprint")
+_DOCUMENTS = {"html", "pdf", "docx"}
+
+
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+
+
+def run_record(results: Results) -> dict[str, Any]:
+    config, data = results.config, results.facts.get("data", {})
+    return {
+        "config_name": config.origin.path.name if config.origin.path else None,
+        "config_sha256": config.sha256,
+        "data_name": data.get("name"),
+        "data_sha256": data.get("sha256"),
+        "reading": data.get("reading", {}),
+        "versions": versions(),
+        "seed": config.settings.seed,
+    }
+
+
+def report_files(
+    results: Results, formats: Collection[str], record: dict[str, Any], private: bool = False
+) -> dict[str, bytes]:
+    """A private report shows no row of data."""
+    files = {"model.json": model_bytes(results.model)}
+    if "tables" in formats:
+        files |= {f"tables/{name}.csv": csv_bytes(table) for name, table in results.tables.items()}
+    if "xlsx" in formats:
+        from pcreport.writers.xlsx import xlsx_bytes
+
+        files["report.xlsx"] = xlsx_bytes(results)
+    if _DOCUMENTS.isdisjoint(formats):
+        return files
+    console.progress("Writing the report")
+    jobs = plan_figures(results, color=results.config.settings.report.style.color, private=private)
+    document = compose(results, author_content(results), jobs, record, private)
+    attachments = {"config.yaml": results.config.text.encode(), "model.json": files["model.json"]}
+    return files | document_files(document, jobs, formats, attachments)
+
+
+def document_files(
+    document: Document, jobs: list[FigureJob], formats: Collection[str], attachments: dict[str, bytes]
+) -> dict[str, bytes]:
+    """Any document and its figures, as report.html, report.pdf and report.docx."""
+    drawings = _draw(jobs, "svg")
+    files = {f"figures/{name}.svg": svg for name, svg in drawings.items()}
+    needs_html = "html" in formats
+    if "pdf" in formats:
+        console.progress("Typesetting the PDF")
+        try:
+            files["report.pdf"] = pdf_bytes(document, drawings, attachments)
+        except PdfUnavailableError as error:
+            console.say(str(error))
+            needs_html = True
+    if needs_html:
+        files["report.html"] = html_bytes(document, drawings)
+    if "docx" in formats:
+        from pcreport.writers.docx import docx_bytes
+
+        files["report.docx"] = docx_bytes(document, _draw(jobs, "png"))
+    return files
+
+
+def _draw(jobs: list[FigureJob], kind: Literal["svg", "png"]) -> dict[str, bytes]:
+    from pcreport.figures.render import render
+
+    return {job.name: render(job, kind) for job in jobs}

@@ -1,0 +1,95 @@
+"""The Python API: each function is a few named stages."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from pcreport import console
+from pcreport.config.formats import DEFAULT_FORMATS, parse_formats
+from pcreport.config.loader import ConfigLike, load_config
+from pcreport.data.dataset import Data, load_dataset
+from pcreport.data.rows import single_threaded_blas
+from pcreport.errors import CheckFailedError
+from pcreport.stats.analysis import analyze_dataset
+from pcreport.stats.fitting import fit_model
+from pcreport.stats.given import given_model
+from pcreport.stats.model import Model
+from pcreport.stats.model_file import read_model
+from pcreport.stats.results import Results
+from pcreport.stats.scoring import score_frame
+
+PathLike = str | os.PathLike[str]
+_SEVERITIES = ("blocker", "warning", "note")
+
+
+def fit(config: ConfigLike, data: Data | None = None) -> Model:
+    """The point estimates alone. `config` is a path or a dict; `data` replaces the config's data file."""
+    config = load_config(config)
+    with single_threaded_blas():
+        dataset = load_dataset(config, data)
+        return (
+            fit_model(config, dataset).model
+            if dataset and config.settings.pca
+            else given_model(config, dataset)
+        )
+
+
+def analyze(config: ConfigLike, data: Data | None = None) -> Results:
+    """The model with its intervals, scenarios, validation and findings, as DataFrames."""
+    from pcreport.document.authoring import author_content, check_statements
+    from pcreport.document.findings import findings_table, glyph_findings
+
+    config = load_config(config)
+    check_statements(config)
+    with single_threaded_blas():
+        console.progress("Reading the data")
+        results = analyze_dataset(config, load_dataset(config, data))
+    flags = [*results.flags, *author_content(results).findings, *glyph_findings(results)]
+    results = replace(results, flags=tuple(sorted(flags, key=lambda flag: _SEVERITIES.index(flag.severity))))
+    return replace(results, tables=results.tables | {"findings": findings_table(results.flags, results)})
+
+
+def build(
+    config: ConfigLike,
+    data: Data | None = None,
+    out: PathLike | None = None,
+    formats: str | Iterable[str] = DEFAULT_FORMATS,
+    allow_outside_files: bool = False,
+) -> Results:
+    """Writes the documents to `out`, by default output/<config name>/."""
+    from pcreport.outputs import report_files, run_record
+    from pcreport.writers.folder import publish, with_manifest
+
+    config, formats = load_config(config, allow_outside_files), parse_formats(formats)
+    results = analyze(config, data)
+    announce_findings(results)
+    record, folder = run_record(results), Path("output", config.name) if out is None else Path(out)
+    for copy in publish(folder, with_manifest(report_files(results, formats, record), record)):
+        console.say(f"An earlier output had been edited; it is kept as {copy}")
+    console.say(f"Wrote {folder}")
+    return results
+
+
+def announce_findings(results: Results) -> None:
+    """Raises if one of them blocks a final document."""
+    for finding in results.findings.itertuples():
+        console.say(f"{finding.severity} [{finding.code}] {finding.message}")
+    blockers = results.findings[results.findings["severity"] == "blocker"]
+    if len(blockers) and results.config.settings.report.status == "final":
+        raise CheckFailedError(
+            f"No final document was issued, because of {len(blockers)} blocker(s): "
+            f"{', '.join(dict.fromkeys(blockers['code']))}. Resolve them, or set report.status to draft."
+        )
+
+
+def load(path: PathLike) -> Model:
+    """Reads a model.json."""
+    return read_model(Path(path))
+
+
+def score(model: Model | PathLike, data: pd.DataFrame) -> pd.DataFrame:
+    """The rows as they are, with predictions, intervals, scores and a reason where there are none."""
+    return score_frame(model if isinstance(model, Model) else load(model), data)
