@@ -7,7 +7,6 @@ import numpy as np
 
 from pcreport.config.config import Config
 from pcreport.config.schema import ModelSpec
-from pcreport.config.source import FileOptions
 from pcreport.data.dataset import Dataset
 from pcreport.data.design import Design
 from pcreport.data.hashing import with_slots
@@ -40,9 +39,9 @@ def family_of(spec: ModelSpec) -> Family:
 
 
 def reading_options(config: Config) -> dict[str, object]:
-    return config.settings.data.model_dump(
-        include=set(FileOptions.model_fields) - {"sheet"}, exclude_defaults=True
-    )
+    """Those that say what a value means. The layout of one file says nothing about the next."""
+    meanings = {"decimal", "thousands", "percent", "missing_values"}
+    return config.settings.data.model_dump(include=meanings, exclude_defaults=True)
 
 
 def fit_model(config: Config, dataset: Dataset) -> Fit:

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: report examples test lint benchmark pango
+
+report: .venv/installed pango
+	$(BIN)/pcreport build examples/health-claims.yaml
+
+examples: .venv/installed pango
+	$(BIN)/pcreport build examples/*.yaml
+
+test: .venv/installed-dev pango
+	$(BIN)/pytest -q -rs -n auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+pango: .venv/installed
+	@sh scripts/install-pango.sh $(BIN)/python
+
+.venv/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "pcreport needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[word,stats]'
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ .venv/installed
