@@ -99,11 +99,6 @@ class Scale:
         at = [n for n in range(first, last + 1) if n % step == 0 or (n == first and step > 2)]
         return cls(first - 0.6, last + 0.6, tuple(at), tuple(map(str, at)))
 
-    @classmethod
-    def named(cls, names: list[str]) -> "Scale":
-        """Positions 0, 1, 2 and so on."""
-        return cls(-0.5, len(names) - 0.5, tuple(range(len(names))), tuple(names))
-
     def share(self, values: ArrayLike) -> Floats:
         """How far along the axis each value lies."""
         return np.asarray(np.subtract(values, self.low) / (self.high - self.low))

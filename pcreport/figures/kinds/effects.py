@@ -62,8 +62,7 @@ def curve(
     for cell, title, band, held in zip(cells, titles, (prediction, contrast), (np.nan, neutral), strict=True):
         panel = Panel.framed(sheet, cell, x, Scale.of(band, held, margin=0.1), title, x_title, lines=lines)
         panel.level(held)
-        if np.isfinite(anchor):
-            panel.upright(anchor, f"Anchor {brief(anchor)}" if band is contrast else "", dashed=True)
+        panel.upright(anchor, f"Anchor {brief(anchor)}" if band is contrast else "", dashed=True)
         if len(values) > 1:
             panel.band(values, band[1], band[2], palette.main)
             panel.line(values, band[0], palette.main)
@@ -74,28 +73,22 @@ def curve(
     return sheet
 
 
-def anchors(palette: Palette, *, titles: list[str], places: list[dict[str, tuple[float, float]]]) -> Sheet:
-    """`places` has each anchor's transformed value and variance factor, which lie on a parabola."""
+def anchors(palette: Palette, *, titles: list[str], costs: list[dict[str, Floats]]) -> Sheet:
+    """Each of `costs` has values and variance factors for the `curve`, `others`, `chosen` and `best`."""
     sheet, cells, lines = small_multiples(titles, 112, top=16)
     sheet.width = max(sheet.width, 290)
     key: list[tuple[str, str, Marker]] = [
         ("Chosen", palette.contrast, "dot"), ("Best", palette.main, "square"), ("Others", SOFT, "ring"),
     ]  # fmt: skip
     sheet.key(key, 1, 6, "Variance factor at each anchor")
-    for cell, title, place in zip(cells, titles, places, strict=True):
-        at, factors = np.array(list(place.values())).T
-        best, far = place["best"][0], int(np.argmax(factors))
-        panel = Panel.framed(
-            sheet, cell, Scale.of(at, ticks=5), Scale.of(0, factors, ticks=4), title, lines=lines
-        )
-        if at[far] != best:
-            grid = np.linspace(at.min(), at.max(), 41)
-            panel.line(grid, 1 + (factors[far] - 1) * ((grid - best) / (at[far] - best)) ** 2, MUTED, 1)
-        others = np.array([name not in ("best", "chosen") for name in place])
-        panel.dots(at[others], factors[others], SOFT, 4, "ring")
-        if "chosen" in place:
-            panel.dots(*place["chosen"], palette.contrast, 7.5)
-        panel.dots(*place["best"], palette.main, 4, "square")
+    for cell, title, cost in zip(cells, titles, costs, strict=True):
+        values, factors = cost["curve"]
+        x, y = Scale.of(values, ticks=5), Scale.of(0, factors, cost["others"][1], ticks=5)
+        panel = Panel.framed(sheet, cell, x, y, title, lines=lines)
+        panel.line(values, factors, MUTED, 1)
+        sheet.dots(panel.at(*cost["others"]), SOFT, 4, "ring")
+        sheet.dots(panel.at(*cost["chosen"]), palette.contrast, 7.5)
+        sheet.dots(panel.at(*cost["best"]), palette.main, 4, "square")
     return sheet
 
 

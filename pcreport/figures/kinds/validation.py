@@ -1,5 +1,7 @@
 """Figures that set what was observed against what the model expected."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from pcreport.figures.fonts import text_width
@@ -8,6 +10,8 @@ from pcreport.figures.panel import Panel, small_multiples, tick_room, title_line
 from pcreport.figures.scale import Scale
 from pcreport.figures.sheet import LEADING, SMALL, WIDTH, Align, Box, Floats, Marker, Sheet
 from pcreport.figures.text import shorten, wrap
+
+_UPRIGHT_ROOM = 38
 
 
 def calibration(palette: Palette, *, expected: Floats, observed: Floats, title: str, x_title: str) -> Sheet:
@@ -67,15 +71,14 @@ def observed_expected(
     sheet.width = max(sheet.width, 290)
     sheet.key([("Observed", palette.main, "dot"), ("Expected", palette.contrast, "line")], 1, 6, response)
     y = Scale.of(*expected, *observed, ticks=5)
+    foot = max(_NameRow.of(names, cells[0].width - tick_room(y)).height for names in bins)
     for cell, title, names, joined, model, seen in zip(
         cells, titles, bins, ordered, expected, observed, strict=True
     ):
         at = np.arange(len(names))
-        x = Scale.named(names) if joined else Scale(-0.5, len(names) - 0.5)
-        panel = Panel.framed(
-            sheet, cell, x, y, title, lines=lines, foot=13 if joined else _name_levels(sheet, cell, y, names)
-        )
-        if joined and len(names) > 1:
+        panel = Panel.framed(sheet, cell, Scale(-0.5, len(names) - 0.5), y, title, lines=lines, foot=foot)
+        _NameRow.of(names, cells[0].width - tick_room(y)).draw(panel)
+        if joined:
             panel.line(at, model, palette.contrast)
         else:
             sheet.segments(panel.at(at - 0.3, model), panel.at(at + 0.3, model), palette.contrast, 1.3)
@@ -84,18 +87,29 @@ def observed_expected(
     return sheet
 
 
-def _name_levels(sheet: Sheet, cell: Box, y: Scale, names: list[str]) -> float:
-    """Every level needs its name, upright if they crowd. Returns the height taken."""
-    left = cell.left + tick_room(y)
-    pitch = (cell.right - 2 - left) / len(names)
-    widest = max(text_width(name, SMALL) for name in names)
-    upright = widest > pitch - 2 and pitch < 30
-    wrapped = [[shorten(name, 38, SMALL)] if upright else wrap(name, pitch - 2, SMALL) for name in names]
-    height = 4 + (min(widest, 38) if upright else max(map(len, wrapped)) * SMALL * LEADING)
-    for index, lines in enumerate(wrapped):
-        top = cell.bottom - height + 4 + (0 if upright else len(lines) * SMALL * LEADING / 2)
-        align: Align = "right" if upright else "center"
-        sheet.text(
-            lines, left + (index + 0.5) * pitch, top, size=SMALL, color=SOFT, align=align, upright=upright
-        )
-    return height
+@dataclass(frozen=True)
+class _NameRow:
+    """The names under a panel. None may be skipped, so they stand upright if they crowd."""
+
+    names: list[list[str]]
+    upright: bool
+    height: float
+
+    @classmethod
+    def of(cls, names: list[str], width: float) -> "_NameRow":
+        room, widest = width / len(names) - 2, max(text_width(name, SMALL) for name in names)
+        wrapped = [wrap(name, room, SMALL) for name in names]
+        if widest > room and room < _UPRIGHT_ROOM and any("…" in lines[-1] for lines in wrapped):
+            return cls(
+                [[shorten(name, _UPRIGHT_ROOM, SMALL)] for name in names],
+                True,
+                5 + min(widest, _UPRIGHT_ROOM),
+            )
+        return cls(wrapped, False, 5 + max(map(len, wrapped)) * SMALL * LEADING)
+
+    def draw(self, panel: Panel) -> None:
+        align: Align = "right" if self.upright else "center"
+        for index, lines in enumerate(self.names):
+            x, y = panel.at(index, panel.y.low)
+            y += 4 if self.upright else 4 + len(lines) * SMALL * LEADING / 2
+            panel.sheet.text(lines, x, y, size=SMALL, color=SOFT, align=align, upright=self.upright)

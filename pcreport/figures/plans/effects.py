@@ -5,13 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from pcreport.data.design import Variable
 from pcreport.figures.job import FigureJob
 from pcreport.figures.plans.subject import FIXED, TOTAL, Subject, columns, largest
 from pcreport.figures.scale import finite
+from pcreport.figures.sheet import Floats
 
 _MOST_COEFFICIENTS = 30
 _MOST_ANCHORS = 6
 _MOST_PATHS = 7
+_MOST_COMPONENTS = 12
 _SCALES = {"identity": "", "log": " (log scale)", "logit": " (log odds)"}
 
 
@@ -51,6 +54,7 @@ def curves(subject: Subject) -> Iterator[FigureJob]:
     table = subject.table("curves")
     if table is None:
         return
+    anchor_of = {curve["variable"]: curve["anchor"] for curve in subject.results.facts["curves"]}
     for number, (name, rows) in enumerate(table.groupby("variable", sort=False), 1):
         rows = rows.sort_values("value", kind="stable")
         quantities = rows["quantity"].to_numpy()
@@ -60,13 +64,13 @@ def curves(subject: Subject) -> Iterator[FigureJob]:
         band = bands[interval or "total"]
         if not finite(band[0, quantities == "after"]).size:
             continue
-        anchor = _anchor(subject, name)
+        anchor = anchor_of[name]
         ratio = "Odds ratio" if subject.link == "logit" else "Ratio"
         data = {
             "values": columns(rows, ["value"])[0, quantities == "after"],
             "prediction": band[:, quantities == "after"],
             "contrast": band[:, quantities == contrast],
-            "anchor": np.nan if anchor is None else anchor,
+            "anchor": anchor,
             "neutral": float(contrast == "ratio"),
             "titles": [
                 subject.outcome("Predicted"),
@@ -80,38 +84,43 @@ def curves(subject: Subject) -> Iterator[FigureJob]:
         )
 
 
-def _anchor(subject: Subject, name: str) -> float | None:
-    """A given model has no table of anchors, but its config or its means say which was chosen."""
-    table = subject.table("anchors")
-    if table is not None:
-        chosen = table["value"][(table["variable"] == name) & (table["anchor"] == "chosen")].dropna()
-        if len(chosen):
-            return float(chosen.iloc[0])
-    stated = next(
-        (c.anchor for c in subject.results.config.settings.curves or [] if c.variable == name), "mean"
-    )
-    return (
-        subject.design.predictors[name].mean if stated == "mean" else None if stated == "median" else stated
-    )
-
-
 def anchors(subject: Subject) -> Iterator[FigureJob]:
     table = subject.table("anchors")
     if table is None:
         return
-    hidden = ("low", "high") if subject.private else ()
-    places: dict[str, dict[str, tuple[float, float]]] = {}
-    cells = columns(table, ["transformed", "variance_factor"]).T.tolist()
-    for name, anchor, (at, factor) in zip(table["variable"], table["anchor"], cells, strict=True):
-        if np.isfinite(at + factor) and anchor not in hidden:
-            places.setdefault(name, {})[anchor] = (at, factor)
-    names = [name for name, place in places.items() if "best" in place and len(place) > 2][:_MOST_ANCHORS]
+    table = table[np.isfinite(columns(table, ["value", "variance_factor"])).all(axis=0)]
+    if subject.private:
+        table = table[~table["anchor"].isin(["low", "high"])]
+    costs = {
+        name: _anchor_costs(subject.design.predictors[name], rows)
+        for name, rows in table.groupby("variable", sort=False)
+    }
+    names = [name for name, cost in costs.items() if cost][:_MOST_ANCHORS]
     if names:
-        titles = [subject.design.predictors[name].caption for name in names]
-        data = {"titles": titles, "places": [places[name] for name in names]}
+        data = {"titles": list(map(subject.own_units, names)), "costs": [costs[name] for name in names]}
         yield FigureJob(
             "anchors", "anchors", data, {"variables": names, "labels": list(map(subject.label, names))}
         )
+
+
+def _anchor_costs(variable: Variable, rows: pd.DataFrame) -> dict[str, Floats]:
+    """Values and their variance factors. The factor is a parabola in the transformed value."""
+    places, names = columns(rows, ["value", "variance_factor"]), rows["anchor"].to_numpy()
+    listed, best = places[:, names != "best"], places[0, names == "best"]
+    if not best.size or not listed.size or np.ptp(listed[0]) == 0 or listed[1].max() <= 1:
+        return {}
+    grid = np.linspace(listed[0].min(), listed[0].max(), 601)
+    far = listed[:, [listed[1].argmax()]]
+    factors = (
+        1 + (far[1] - 1) * ((variable.transformed(grid) - best) / (variable.transformed(far[0]) - best)) ** 2
+    )
+    curve = np.array([grid, factors])
+    return {
+        "curve": curve[:, ::10],
+        "others": places[:, (names != "best") & (names != "chosen")],
+        "chosen": places[:, names == "chosen"],
+        "best": curve[:, np.nanargmin(factors)] if variable.transform else places[:, names == "best"],
+    }
 
 
 def path(subject: Subject) -> Iterator[FigureJob]:
@@ -119,6 +128,7 @@ def path(subject: Subject) -> Iterator[FigureJob]:
     if table is None:
         return
     names = subject.design.input_names
+    table = table[table["components"] <= max(_MOST_COMPONENTS, retained + 2)]
     wide = table.pivot(index="components", columns="term", values="estimate")
     if len(wide) < 2 or retained not in wide.index:
         return
@@ -142,5 +152,11 @@ def path(subject: Subject) -> Iterator[FigureJob]:
         "deviance_title": "Cross-validated deviance (± 1 SE)" if validated else "Deviance explained",
         "percent": not validated,
     }
-    notes = {"shown": len(chosen), "terms": len(names), "retained": retained, "cross_validated": validated}
+    notes = {
+        "shown": len(chosen),
+        "terms": len(names),
+        "retained": retained,
+        "cross_validated": validated,
+        "components": int(wide.index[-1]),
+    }
     yield FigureJob("coefficients_path", "path", data, notes | {"deviance": bool(finite(shown).size)})

@@ -14,8 +14,8 @@ from pcreport.figures.job import FigureJob
 from pcreport.figures.plans.subject import Subject, columns
 from pcreport.figures.scale import brief, round_step
 from pcreport.figures.sheet import Floats
+from pcreport.stats.jackknife import INFLUENTIAL_SHARE
 
-INFLUENTIAL_SHARE = 0.02
 _MOST_GROUPS = 6
 _MOST_UNITS = 10
 
@@ -103,7 +103,7 @@ def _grade(values: Floats, weights: Floats | None = None) -> tuple[Ints, list[st
 
 def _group_label(subject: Subject) -> str:
     name = subject.results.facts.get("group")
-    return subject.label(name) if name else subject.response if subject.design.event else ""
+    return subject.label(name) if name else ""
 
 
 def scores(subject: Subject) -> Iterator[FigureJob]:
@@ -164,7 +164,7 @@ def pairs(subject: Subject) -> Iterator[FigureJob]:
         return
     clouds = {(x, y): rows.cloud(x, y, 14, 1.25) for y in range(len(names)) for x in range(y)}
     if all(len(each["places"]) for each in clouds.values()):
-        titles = [subject.design.predictors[name].caption for name in names]
+        titles = [subject.own_units(name) for name in names]
         data = {
             "clouds": clouds,
             "titles": titles,
@@ -188,8 +188,17 @@ def residuals(subject: Subject) -> Iterator[FigureJob]:
         return
     clouds = [rows.cloud(x + 1, 0, 24, 1.45, tails=True) for x in range(len(against))]
     if all(len(each["places"]) for each in clouds):
-        data = {"clouds": clouds, "title": "Residual", "x_titles": list(against.values())}
-        yield FigureJob("residuals", "residuals", data | {"trend": _trend(rows)}, rows.notes(*clouds))
+        # Only Gaussian deviance residuals average zero under a correct model, so only they get a trend.
+        gaussian = subject.results.model.family.name == "gaussian"
+        title = "Standardised residual" if gaussian else "Standardised deviance residual"
+        data = {"clouds": clouds, "title": title, "x_titles": list(against.values())}
+        trend = _trend(rows) if gaussian else np.empty((2, 0))
+        yield FigureJob(
+            "residuals",
+            "residuals",
+            data | {"trend": trend},
+            rows.notes(*clouds) | {"trend": bool(trend.size)},
+        )
 
 
 def _trend(rows: Rows) -> Floats:

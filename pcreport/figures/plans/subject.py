@@ -88,7 +88,7 @@ class Subject:
 
     @cached_property
     def components(self) -> list[str]:
-        return [f"PC{number}" for number in range(1, self.results.model.components.weights.shape[1] + 1)]
+        return self.results.model.components.ids
 
     def component_name(self, component: str) -> str:
         """The author's name for it, or nothing."""

@@ -64,7 +64,7 @@ def observed_expected(subject: Subject) -> Iterator[FigureJob]:
     data = {
         "titles": [subject.own_units(name) for name in names],
         "bins": [
-            _bin_names(groups[n]) if _is_numeric(subject, n) else list(groups[n]["level"]) for n in names
+            _bin_names(whole[whole["variable"] == name]).loc[groups[name].index].tolist() for name in names
         ],
         "ordered": [_is_numeric(subject, name) for name in names],
         "expected": [columns(groups[name], ["expected"])[0] for name in names],
@@ -86,11 +86,9 @@ def _is_numeric(subject: Subject, name: str) -> bool:
     return not subject.design.predictors[name].levels
 
 
-def _bin_names(rows: pd.DataFrame) -> list[str]:
-    """The outer bins are left open, so that no extreme is named."""
-    low, high = columns(rows, ["low", "high"])
-    for digits in range(2, 12):
-        names = [brief(middle, digits) for middle in ((low + high) / 2).tolist()]
-        if len(set(names)) == len(names):
-            break
-    return names
+def _bin_names(rows: pd.DataFrame) -> pd.Series:
+    """A level, or a bin's upper limit. The last bin is left open, so that no extreme is named."""
+    if rows["level"].notna().all():
+        return rows["level"]
+    limits = [brief(limit, 10) for limit in rows["high"].tolist()[:-1]]
+    return pd.Series([*(f"≤{limit}" for limit in limits), f">{limits[-1]}"], index=rows.index)
