@@ -53,7 +53,7 @@ def report_files(
         return files
     console.progress("Writing the report")
     jobs = plan_figures(results, color=results.config.settings.report.style.color, private=private)
-    document = compose(results, author_content(results), jobs, record, private)
+    document = compose(results, author_content(results, private), jobs, record, private)
     attachments = {"config.yaml": results.config.text.encode(), "model.json": files["model.json"]}
     return files | document_files(document, jobs, formats, attachments)
 
