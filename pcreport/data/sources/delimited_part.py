@@ -74,9 +74,7 @@ class DelimitedPart:
 
     @staticmethod
     def _type(rule: Rule, decimal: str) -> pa.DataType:
-        style = rule.style
-        mark = style.decimal or ("." if style.trust_point else None)
-        is_plain = rule.kind == "number" and style.is_plain and mark == decimal
+        is_plain = rule.kind == "number" and rule.style.is_plain and rule.style.plain_mark == decimal
         return pa.float64() if is_plain else pa.string()
 
     def _parse(self, block: bytes, fields: int, types: Mapping[int, pa.DataType], decimal: str) -> pa.Table:

@@ -1,5 +1,6 @@
 """Numbers written as text: which marks a column uses, and its values under those marks."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -56,6 +57,11 @@ class Style:
     @property
     def is_plain(self) -> bool:
         return not (self.is_formatted or self.is_logical)
+
+    @property
+    def plain_mark(self) -> str | None:
+        """The decimal mark with which a parser of plain numbers may try the column."""
+        return self.decimal or ("." if self.trust_point else None)
 
 
 def flags(array: pa.Array) -> Flags:
@@ -165,6 +171,16 @@ def survey(texts: pa.Array, columns: int, markers: Sequence[str]) -> list[Eviden
 
 def parse_numbers(texts: pa.Array, style: Style, markers: Sequence[str]) -> NDArray[np.float64]:
     """Correctly rounded values, with NaN for missing."""
+    if style.is_plain and (style.plain_mark == "." or not pc.any(pc.match_substring(texts, ".")).as_py()):
+        bare = pc.ascii_trim_whitespace(texts)
+        bare = pc.if_else(pc.is_in(bare, pa.array([*MISSING, *markers], bare.type)), None, bare)
+        with contextlib.suppress(pa.ArrowInvalid):
+            pointed = pc.replace_substring(bare, ",", ".") if style.decimal == "," else bare
+            return np.asarray(pointed.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    return _parse_spelled(texts, style, markers)
+
+
+def _parse_spelled(texts: pa.Array, style: Style, markers: Sequence[str]) -> NDArray[np.float64]:
     encoded = texts.fill_null("").dictionary_encode()
     codes, seen = encoded.indices.to_numpy(), Spellings(encoded.dictionary, markers)
     point, comma = seen.fits["."], seen.fits[","]

@@ -93,10 +93,10 @@ def _read_sheet(path: Path, wanted: str | None) -> tuple[str, list[list[Any]]]:
             rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     except calamine.PasswordError:
         raise InputError(f"{path.name} is protected by a password. Save a copy without one.") from None
-    except calamine.CalamineError:
+    except calamine.CalamineError as error:
         raise InputError(
-            f"{path.name} is not a workbook that can be read; it may be damaged, protected or a zip archive. "
-            "Unpack it, or save it again as xlsx or CSV."
+            f"{path.name} can't be read as a workbook ({error}). If it is a zip archive, unpack it; "
+            "otherwise delete any stray cells far from the table and save it again."
         ) from None
     # A reader takes a value merged down several rows to belong to each of them.
     for (top, column), (bottom, last_column) in merged:
