@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from pcreport import console
-from pcreport.cli import build, score
+from pcreport.cli import build, init, schema, score
 from pcreport.errors import ReportError
 
-_COMMANDS = (build, score)
+_COMMANDS = (init, build, score, schema)
 _INTERRUPTED = 130
 
 

@@ -50,4 +50,6 @@ def reading_options(options: argparse.Namespace) -> dict[str, Any]:
     try:
         return FileOptions.model_validate(given, strict=False).model_dump(exclude_unset=True)
     except ValidationError as error:
-        raise InputError(*(f"--read {e['loc'][0]}: {e['msg']}." for e in error.errors())) from None
+        raise InputError(
+            *(f"--read {''.join(map(str, e['loc'][:1]))}: {e['msg']}." for e in error.errors())
+        ) from None

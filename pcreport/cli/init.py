@@ -1,0 +1,39 @@
+"""pcreport init"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from pcreport import console
+from pcreport.cli.options import AddCommand, add_reading, reading_options
+from pcreport.errors import InputError
+
+
+def register(add_command: AddCommand) -> None:
+    command = add_command("init", help="print a commented config for a data file")
+    command.add_argument("data", type=Path, metavar="DATA")
+    command.add_argument("--response", metavar="COLUMN", help="what to model (default: a PCA alone)")
+    command.add_argument("--out", type=Path, metavar="FILE", help="write the config to a new file")
+    add_reading(command)
+    command.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    from pcreport.config.source import FileOptions
+    from pcreport.starter.guess import starter_config
+    from pcreport.writers.folder import replacing
+
+    out: Path | None = options.out
+    if out and out.exists():
+        raise InputError(f"--out {out} already exists. Name a new file.")
+    console.progress("Trying a model")
+    reading = FileOptions(**reading_options(options))
+    config = starter_config(options.data, options.response, reading, out and out.parent).encode()
+    if out:
+        with replacing(out) as file:
+            file.write(config)
+        console.say(f"Wrote {out}. Check its guesses, then run: pcreport build {out}")
+    else:
+        console.progress("")
+        sys.stdout.buffer.write(config)
+    return 0

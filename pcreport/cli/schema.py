@@ -1,0 +1,18 @@
+"""pcreport schema"""
+
+import argparse
+import json
+
+from pcreport.cli.options import AddCommand
+
+
+def register(add_command: AddCommand) -> None:
+    add_command("schema", help="print the config's JSON Schema, for editors").set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    from pcreport.config.schema import Settings
+
+    schema = Settings.model_json_schema() | {"title": "pcreport config"}
+    print(json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2))
+    return 0

@@ -1,0 +1,1 @@
+"""`pcreport init`: a commented config, guessed from the data."""
