@@ -17,6 +17,7 @@ from pcreport.document.style import BUILT_IN
 from pcreport.errors import InputError, suggestion
 
 _SENTENCE = "sentence "
+_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _ORIGINAL = "builtin/"
 _OVERRIDE = "override "
 
@@ -39,7 +40,7 @@ class Sandbox:
             bytecode_cache=FileSystemBytecodeCache(pattern="pcreport-1-%s.cache"),
         )
         self.environment.filters.update(FILTERS, each=self._each, with_sentence=self._with_sentence)
-        self.environment.filters["tally"] = partial(_counted, private=context.get("private", False))
+        self.environment.filters["tally"] = partial(_tally, private=context.get("private", False))
         self.environment.globals.update(context, say=self.say)
 
     def say(self, key: str, values: Mapping[str, Any] | None = None, /, **more: Any) -> Markup:
@@ -138,7 +139,17 @@ def _listing(names: Iterable[str], most: int = 6, last: str = "and") -> Markup:
     return Markup(f" {escape(last)} ").join(filter(None, [comma.join(every[:-1]), *every[-1:]]))
 
 
-def _counted(value: float, noun: str = "", private: bool = False) -> str:
+def _counted(value: float, noun: str = "") -> str:
+    """One input, two inputs, 12 inputs."""
+    return (
+        f"{_WORDS[int(value)]} {noun}{'s' * (noun != '' and value != 1)}".strip()
+        if 0 < value < 10
+        else _tally(value, noun)
+    )
+
+
+def _tally(value: float, noun: str = "", private: bool = False) -> str:
+    """A count of rows, always in figures."""
     shown = numbers.count(value, private)
     return f"{shown}{numbers.NO_BREAK}{noun}{'' if shown == '1' else 's'}" if noun else shown
 

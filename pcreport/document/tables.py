@@ -1,21 +1,22 @@
 """Lays out a table: formats its cells, aligns their decimals and splits it where it is too wide."""
 
-import math
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from pcreport.document import numbers
+from markupsafe import Markup
+
+from pcreport.document import numbers, widths
 
 Row = Mapping[str, Any]
 
-LINE_WIDTH = 112
-"""Digits that fit across the narrower page, at the size of a table's type."""
-GUTTER = 3
-WIDEST_TEXT = 26
-LONGEST_WORD = 24
 MOST_PADDING = 24
+_PADDING = re.compile(r"p(\d+)")
+_NUMBER = re.compile(r"[<>+−]?\d[\d,.%]*( to −?[\d,.%]+)?")
+_TAG = re.compile("<[^>]*>")
+_PAGE_REFERENCE = "Appendix X, page 99"
 
 
 class Column(NamedTuple):
@@ -46,6 +47,9 @@ class Block(NamedTuple):
     """The upper row of headings, each with its number of columns; empty if there is none."""
     headings: list[Cell]
     lines: list[Line]
+    widths: list[float]
+    """Percentages of the table's width."""
+    narrow: bool
 
 
 def columns_for(names: Iterable[object], prefix: str, format: str, over: str = "") -> list[Column]:
@@ -67,17 +71,42 @@ def lay_out(rows: Sequence[Row], columns: Sequence[Column | None], private: bool
     starts = [group if group != above else "" for group, above in zip(groups, ["", *groups], strict=False)]
     if len(set(groups)) == 1:
         starts = [""] * len(rows)
+    lines = [Line(start, row.get("style") or "", []) for start, row in zip(starts, rows, strict=True)]
+    overs = [column.over for column, _ in printed]
+    needs = [
+        _need(column, own, overs.count(column.over)) for (column, _), own in zip(printed, cells, strict=True)
+    ]
+    blocks = widths.blocks(needs)
+    narrow = len(blocks) == 1 and sum(need.most for need in needs) <= widths.NARROW_LINE
     return [
         Block(
-            _spans([printed[at][0].over for at in block]),
+            _spans([overs[at] for at in block]),
             [headings[at] for at in block],
-            [
-                Line(starts[i], row.get("style") or "", [cells[at][i] for at in block])
-                for i, row in enumerate(rows)
-            ],
+            [line._replace(cells=[cells[at][i] for at in block]) for i, line in enumerate(lines)],
+            widths.percentages([needs[at] for at in block], widths.NARROW_LINE if narrow else widths.LINE),
+            narrow,
         )
-        for block in _blocks([_width(column, texts) for column, texts in printed])
+        for block in blocks
     ]
+
+
+def _need(column: Column, cells: list[Cell], under_one_heading: int) -> widths.Need:
+    if column.format == "text":
+        return widths.for_text([column.heading, *(_visible(cell.text) for cell in cells)])
+    widest = max(
+        min(widths.width_of(cell.text), widths.LONGEST_WORD * (1 if "wrap" in cell.style else 2))
+        + int(padding[1] if (padding := _PADDING.search(cell.style)) else 0) / 2
+        for cell in cells
+    )
+    return widths.for_numbers(
+        max(widest, widths.for_text([column.over]).least / under_one_heading), column.heading
+    )
+
+
+def _visible(text: str) -> str:
+    if not isinstance(text, Markup):
+        return text
+    return _TAG.sub(lambda tag: _PAGE_REFERENCE if tag[0].startswith("<!--") else "", str(text))
 
 
 def _spans(overs: list[str]) -> list[tuple[str, int]]:
@@ -111,7 +140,7 @@ _CELL: dict[str, Callable[[Any], str]] = {
     "six": lambda value: numbers.fixed(value, 6),
     "error": lambda value: numbers.number(value, 2),
     "given": lambda value: numbers.plain(value, 7),
-    "worked": lambda value: numbers.fixed(value, 5 if abs(value) < 1000 else 2),
+    "worked": lambda value: numbers.fixed(value, 0 if value in (0, 1) else 5 if abs(value) < 1000 else 2),
     "total": lambda value: numbers.plain(round(value, 4), 12),
     "percent": numbers.percent,
     "tenths": lambda value: numbers.percent(value, 1),
@@ -134,42 +163,21 @@ def _texts(column: Column, rows: Sequence[Row], private: bool) -> list[str]:
 
 def _aligned(column: Column, texts: list[str], rows: Sequence[Row]) -> list[Cell]:
     if column.format == "text":
-        return [Cell(text, "long" if _longest_word(text) > LONGEST_WORD else "") for text in texts]
+        return [Cell(text, "") for text in texts]
     tails = [_tail(text) for text in texts]
     widest = max((tail for tail in tails if tail is not None), default=0)
     cells = []
     for text, tail, row in zip(texts, tails, rows, strict=True):
         padding = 0 if tail is None else min(widest - tail, MOST_PADDING)
         strong = " strong" if column.key in row.get("strong", ()) else ""
-        cells.append(Cell(text, f"n p{padding}{strong}" if padding else f"n{strong}"))
+        wrap = " wrap" if len(text) > widths.LONGEST_WORD and tail is None else ""
+        cells.append(Cell(text, f"n p{padding}{strong}" if padding else f"n{strong}{wrap}"))
     return cells
 
 
 def _tail(text: str) -> int | None:
     """Quarter ems to the right of the point of alignment: the word "to", or else the decimal point."""
-    if not any(map(str.isdigit, text)) or "×" in text:
+    if not _NUMBER.fullmatch(text):
         return None
-    tail = text.partition(" to ")[2] or text.lstrip("<>+−$£€¥₹").lstrip("0123456789,")
+    tail = text.partition(" to ")[2] or text.lstrip("<>+−").lstrip("0123456789,")
     return sum(1 if character in ".,\u00a0" else 3 if character == "%" else 2 for character in tail)
-
-
-def _longest_word(text: str) -> int:
-    return max(map(len, text.split()), default=0)
-
-
-def _width(column: Column, texts: list[str]) -> int:
-    widest = max(map(len, texts))
-    if column.format == "text":
-        widest = min(widest, WIDEST_TEXT) * 2 // 3
-    return max(widest, min(_longest_word(column.heading), LONGEST_WORD)) + GUTTER
-
-
-def _blocks(widths: list[int]) -> list[list[int]]:
-    """The fewest blocks of about equal numbers of columns."""
-    others = list(range(1, len(widths)))
-    for count in range(1, len(others)):
-        size = math.ceil(len(others) / count)
-        blocks = [[0, *others[start : start + size]] for start in range(0, len(others), size)]
-        if all(sum(widths[at] for at in block) <= LINE_WIDTH for block in blocks):
-            return blocks
-    return [[0, at] for at in others] or [[0]]

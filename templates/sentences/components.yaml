@@ -9,7 +9,7 @@ method: >-
 retained: >-
   {% if k >= components.total and not given %}{{ "The only component is" if k == 1 else "Every component is" }}
   retained, so nothing in the inputs is lost.
-  {% else %}The {{ "retained component holds" if k == 1 else k ~ " retained components hold" }}
+  {% else %}The {{ "retained component holds" if k == 1 else k | counted ~ " retained components hold" }}
   {{ components.share | percent(1) }} of the inputs’ variance.
   {% if has_model %}That share says nothing about the response.{% endif %}{% endif %}
 chosen_fixed: The author set the number of components.
@@ -21,9 +21,9 @@ chosen_parallel: Parallel analysis set the number of components.
 chosen_cv: Cross-validation of the model set the number of components.
 rules: >-
   {% if fewest == most == k %}Every rule in {{ ref("table-retention") }} gives the same number.
-  {% elif fewest == most %}The rules in {{ ref("table-retention") }} all give {{ most }}, where {{ k }}
+  {% elif fewest == most %}The rules in {{ ref("table-retention") }} all give {{ most | counted }}, where {{ k | counted }}
   {{ "is" if k == 1 else "are" }} retained.
-  {% else %}The rules in {{ ref("table-retention") }} give from {{ fewest }} to {{ most }}.{% endif %}
+  {% else %}The rules in {{ ref("table-retention") }} give from {{ fewest | counted }} to {{ most | counted }}.{% endif %}
 rule_fixed: Set by the author
 rule_variance: >-
   Enough to hold {{ (components.rule.target * 100) | plain }}% of the variance

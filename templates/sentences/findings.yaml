@@ -1,8 +1,8 @@
 # One message for each finding: what was seen, and what to do. They are plain text, and also go to
 # tables/findings.csv and the terminal. `labels` are the variables or terms concerned, worst first.
 rows_dropped: >-
-  {{ rows | tally("row") | sentence_case }} of {{ read | count }} {{ "was" if rows == 1 else "were" }} left out:
-  {% for cause in causes[:3] %}{{ cause.rows | tally }}
+  Of {{ read | tally("row") }}, {{ rows | tally }} {{ "was" if rows == 1 else "were" }} left out{{ ":" if causes[1:] }}
+  {% for cause in causes[:3] %}{{ cause.rows | tally if causes[1:] }}
   {% if cause.step == "where" %}by the filter{% elif cause.step == "zero" %}with {{ cause.label }} at zero
   {%- else %}with {{ cause.label }} missing{% endif %}{{ "" if loop.last else ", " }}{% endfor %}
   {{- ", and the rest for other missing values" if causes | length > 3 }}.
@@ -26,7 +26,7 @@ scale_dominance: >-
   Without scaling, such a component reflects the units of measurement. Set pca.scale to true unless the units are
   comparable.
 weak_reduction: >-
-  The {{ "retained component holds" if k == 1 else k ~ " retained components hold" }} only {{ share | percent(1) }}
+  The {{ "retained component holds" if k == 1 else k | counted ~ " retained components hold" }} only {{ share | percent(1) }}
   of the inputs’ variance. {{ "Consider" if given else "Retain more components, or consider" }} whether these inputs
   have enough in common to be summarised.
 near_tie: >-
@@ -34,7 +34,7 @@ near_tie: >-
   ({{ names[0] }}, {{ (eigenvalues | alike)[0] }}; {{ names[1] }}, {{ (eigenvalues | alike)[1] }}), so another sample
   could retain a different direction. Cut at a clearer gap.
 omitted_components: >-
-  The {{ "dropped component bears" if components == 1 else (components | count) ~ " dropped components bear" }}
+  The {{ "dropped component bears" if components == 1 else components | counted ~ " dropped components bear" }}
   on the response ({{ p_value | p_clause }}) and {{ "accounts" if components == 1 else "account" }} for
   {{ deviance_share | percent }} of the deviance that all components explain. Retain more, or justify the loss.
 sign_reversal: >-
@@ -63,10 +63,10 @@ few_events: >-
   {{ "cases of the rarer outcome" if family == "binomial" else "events" }}. Combine thin levels with merge.{% endif %}
 off_pattern_scenario: >-
   {% if default %}For {{ names | length | count }} of {{ of | counted("input") }}, a rise of one SD with the others
-  fixed gives a record unlike those in the data. Use scenarios that move inputs together, with others: follow.
+  fixed gives a record unlike those in the data. Write scenarios in which the other inputs follow (“others: follow”).
   {% else %}The {{ "scenario" if names | length == 1 else "scenarios" }} {{ names | map("quoted") | listing(3) }}
   {{ "describes" if names | length == 1 else "describe" }} records unlike those in the data, so the model is
-  extrapolating. Use a smaller change, or let the other inputs move along with others: follow.{% endif %}
+  extrapolating. Use a smaller change or another baseline, or move related inputs together.{% endif %}
 out_of_range: >-
   The {{ say("words." ~ link) }} link gives no prediction for {{ names | map("quoted") | listing(3) }}. Use a smaller
   change, or a link that keeps every prediction in range.
@@ -93,7 +93,7 @@ wording: >-
 missing_statement: >-
   The author has yet to supply: {{ titles | listing(5) }}.
   {{ "A final document needs" if final else "Write" }} {{ "it" if titles | length == 1 else "them" }} under
-  {{ keys[0] if keys | length == 1 else "report.text" if keys | reject("ge", "report.text") | list == [] else "report" }}.
+  {{ keys[0] if keys | length == 1 else "report" }} in the config.
 missing_glyph: >-
   No font on this machine has {{ codes | listing }}, so the PDF shows a box in {{ "its" if codes | length == 1 else "their" }}
   place. Install a font for that script, such as one of the Noto family, or change the text.

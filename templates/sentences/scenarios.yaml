@@ -10,7 +10,7 @@ introduction: >-
 setting: >-
   {{ label }} {% if to is string %}“{{ to }}”{% else %}at {{ to | plain(8) | unit(unit_of_input) }}{% endif %}
 baseline: >-
-  {% if kind == "observed" %}every row as it is{% elif kind == "means" %}a record at the means
+  {% if kind == "observed" %}the rows as they are{% elif kind == "means" %}a record at the means
   {%- else %}a record with {{ settings | listing(8) }}, and otherwise at the means{% endif %}
 change: >-
   {% if to is not none %}{{ say("scenarios.setting", label=label, to=to, unit_of_input=unit_of_input) }}
@@ -24,10 +24,10 @@ change: >-
 shift: >-
   the {{ component }} score {{ "lower" if by < 0 else "higher" }} by {{ by | abs | plain }}
 pair: >-
-  Take {{ start }}, and {{ "the same rows" if baseline.kind == "observed" else "the same record" }} with
-  {{ differences | listing(8) }}.
-  {% if follows %}The other inputs move too, as far as they usually do in the data.
-  {% elif not shifts and (p > 1 or covariates) %}All else is fixed.{% endif %}
+  Take {{ start }}. Compare {{ "them with the same rows" if baseline.kind == "observed" else "it with the same record" }},
+  but with {{ differences | listing(8) }}
+  {%- if follows %}, and with the other inputs moved as far as they usually follow in the data
+  {%- elif not shifts and (p > 1 or covariates) %}, all else being fixed{% endif %}.
 # `first` and `second` are the two predictions, formatted alike.
 result: >-
   {% if not defined %}The link gives no prediction for one of them.
@@ -55,7 +55,7 @@ routes_note: >-
   {% if scenarios.routed | length < scenarios.rows | length %}The first
   {{ scenarios.routed | length | counted("scenario") }} only. {{ say("words.in_full", name="routes") }}{% endif %}
 moves_note: >-
-  A transformed input is shown in its transformed units.
+  {% if transformed %}A transformed input is shown in its transformed units.{% endif %}
   {% if cut %}Only the largest moves per SD are shown. {{ say("words.in_full", name="moves") }}{% endif %}
 levels: >-
   Under this link, the prediction for the average record is not the average prediction. At the means the model

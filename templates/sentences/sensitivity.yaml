@@ -2,7 +2,7 @@
 dropped: >-
   Components are chosen for the inputs’ variance, so a dropped one may still bear on the response.
   {% if p_value is none %}The test of the dropped components is not estimable.
-  {% else %}Restoring {{ "the dropped component" if components == 1 else components ~ " dropped components" }}
+  {% else %}Restoring {{ "the dropped component" if components == 1 else components | counted ~ " dropped components" }}
   gives {{ {"wald": "a cluster-robust Wald F", "likelihood_ratio": "a likelihood-ratio χ²", "f": "an F statistic"}[test] }}
   of {{ statistic | number }} ({{ p_value | p_clause }}).
   {% if deviance_share is not none %}On the fitted rows, {{ "it accounts" if components == 1 else "they account" }}

@@ -49,7 +49,7 @@ def scenarios(reader: Reader) -> Row | None:
         "total": len(by_name),
         "narrated": rows[: 1 if by_default else MOST_NARRATED],
         "leading": [row for row in rows if row["defined"]][:ON_PAGE_ONE],
-        "routed": [_route(row, routes.get(row["name"], [])) for row in routed],
+        "routed": _routes(routed, routes),
         "moves": [move | {"group": row["title"]} for row in rows[:MOST_NARRATED] for move in row["along"]],
         "moves_cut": any(row["along_total"] > MOST_MOVES for row in rows),
         "parts": parts,
@@ -59,15 +59,21 @@ def scenarios(reader: Reader) -> Row | None:
     }
 
 
-def _route(scenario: Row, steps: list[Row]) -> Row:
-    *parts, total = numbers.column(
-        [*(step["link_change"] for step in steps), scenario["link_change"]["estimate"]]
-    )
-    return (
-        {"title": scenario["title"], "total": total}
-        | {f"move {step['term']}": step["move"] for step in steps}
-        | {f"link_change {step['term']}": part for step, part in zip(steps, parts, strict=True)}
-    )
+def _routes(scenarios: list[Row], routes: dict[str, list[Row]]) -> list[Row]:
+    """Moves share one decimal place and parts another, so that a row can be added up by eye."""
+    rows = [{"title": scenario["title"]} for scenario in scenarios]
+    for what in ("move", "link_change"):
+        cells = [
+            (row, f"{what} {step['term']}", step[what])
+            for row, scenario in zip(rows, scenarios, strict=True)
+            for step in (
+                *routes[scenario["name"]],
+                {"term": "", "move": None, "link_change": scenario["link_change"]["estimate"]},
+            )
+        ]
+        for (row, key, _), text in zip(cells, numbers.column(value for *_, value in cells), strict=True):
+            row[key] = text
+    return rows
 
 
 def _move(reader: Reader, move: Row) -> Row:
@@ -77,7 +83,7 @@ def _move(reader: Reader, move: Row) -> Row:
         "caption": caption,
         "before": before,
         "after": after,
-        "move": numbers.signed(numbers.number(move["move"])),
+        "move": numbers.signed(numbers.number(move["move"], 2)),
     }
 
 
@@ -94,7 +100,7 @@ def _outcome(quantities: Row) -> Row:
 
 
 def _setting(reader: Reader, spec: Row, moves: list[Row]) -> Row:
-    sizes = {move["variable"]: move["move"] for move in moves}
+    by_variable = {move["variable"]: move for move in moves if move["cause"] == "change"}
     along = [move for move in moves if move["cause"] != "change"]
     spread = (
         {name: variable.spread or 1 for name, variable in reader.design.predictors.items()} if along else {}
@@ -102,7 +108,10 @@ def _setting(reader: Reader, spec: Row, moves: list[Row]) -> Row:
     return {
         "baseline": _baseline(reader, spec["baseline"]),
         "changes": [
-            reader.variable(name) | dict.fromkeys(Change.model_fields) | change | {"move": sizes.get(name)}
+            reader.variable(name)
+            | dict.fromkeys(Change.model_fields)
+            | change
+            | _made(by_variable.get(name, {}))
             for name, change in spec["change"].items()
         ],
         "shifts": [{"component": name, "by": by} for name, by in spec["component"].items()],
@@ -115,6 +124,11 @@ def _setting(reader: Reader, spec: Row, moves: list[Row]) -> Row:
         ],
         "along_total": len(along),
     }
+
+
+def _made(move: Row) -> Row:
+    """A level that looks like a number is still a level."""
+    return {"move": move.get("move")} | ({"to": move["level"]} if move.get("level") else {})
 
 
 def _baseline(reader: Reader, baseline: Baseline) -> Row:

@@ -53,6 +53,23 @@ def _folded(rows: list[Row], across: int) -> list[Row]:
     ]
 
 
+def _values(reader: Reader, name: str, cells: list[Row]) -> list[Row]:
+    """A transformed variable takes a second row."""
+
+    def across(key: str, column: str) -> Row:
+        return {f"{key} {RECORDS[cell['record']]}": cell["level"] or cell[column] for cell in cells}
+
+    variable = reader.design.predictors[name]
+    own = {"label": reader.own_units(name)} | across("value", "value")
+    standardized = {} if variable.levels else across("standardized", "standardized")
+    if not variable.transform:
+        return [own | standardized]
+    return [
+        own,
+        {"label": f"… as {variable.transform}"} | across("value", "transformed_value") | standardized,
+    ]
+
+
 def samples(reader: Reader) -> Row | None:
     inputs, steps = reader.grouped("sample_inputs", "variable"), reader.grouped("sample_steps", "term")
     if not steps:
@@ -65,11 +82,7 @@ def samples(reader: Reader) -> Row | None:
         "records": list(RECORDS.values()),
         "hidden": len(hidden),
         "inputs": [
-            reader.variable(name)
-            | {f"value {RECORDS[cell['record']]}": cell["level"] or cell["value"] for cell in cells}
-            | {f"standardized {RECORDS[cell['record']]}": cell["standardized"] for cell in cells}
-            for name, cells in inputs.items()
-            if name not in hidden
+            row for name in inputs if name not in hidden for row in _values(reader, name, inputs[name])
         ],
         "steps": [
             {"term": term, "label": reader.label(term), "coefficient": cells[0]["coefficient"]}

@@ -8,6 +8,7 @@ from pcreport.data.design import ROLES
 from pcreport.document import numbers
 from pcreport.document.authoring.content import AuthorContent
 from pcreport.document.views.reader import Reader, Row
+from pcreport.errors import listing
 
 MOST_TOTALS = 16
 
@@ -71,7 +72,9 @@ def authored(reader: Reader, content: AuthorContent) -> Row:
     return {
         "statements": [vars(s) | {"html": Markup(s.html)} for s in content.statements.values()],
         "added_sections": [vars(added) | {"html": Markup(added.html)} for added in content.added],
-        "rationale": [{"labels": labels, "html": Markup(html)} for html, labels in shared.items()],
+        "rationale": [
+            {"variables": listing(labels, 4), "html": Markup(html)} for html, labels in shared.items()
+        ],
         "owed": [dict(vars(owed)) for owed in content.owed],
         "waivers": [vars(waiver) | {"places": ", ".join(waiver.places)} for waiver in content.waivers],
         "checklists": [
