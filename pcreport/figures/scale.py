@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from pcreport.figures.sheet import Floats
 
+_WIDE_RATIO = 8
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -20,7 +21,7 @@ def brief(value: float, digits: int = 3) -> str:
     if value == 0:
         return "0"
     power = math.floor(math.log10(abs(value)))
-    if not -6 < power < 12:
+    if not -10 <= power < 12:
         return f"{brief(value / 10.0**power, digits)}×10{str(power).translate(_SUPERSCRIPTS)}"
     text = decimal(value, max(digits - 1 - power, 0))
     return text.rstrip("0").rstrip(".") if "." in text else text
@@ -48,7 +49,7 @@ def _extent(*values: ArrayLike) -> tuple[float, float]:
 
 def _tick_labels(ticks: list[float], step: float) -> list[str]:
     places, largest = -math.floor(math.log10(step) + 1e-9), max(map(abs, ticks))
-    if (places > 5 and largest < 1e-4) or (places < -9 and largest >= 1e12):
+    if largest < 1e-10 or (places < -9 and largest >= 1e12):
         return [brief(tick, 14) for tick in ticks]
     for power, suffix in ((9, "bn"), (6, "M")):
         if largest >= 10**power and power + places <= 1:
@@ -64,6 +65,7 @@ class Scale:
     high: float
     ticks: tuple[float, ...] = ()
     labels: tuple[str, ...] = ()
+    log: bool = False
 
     @classmethod
     def between(cls, low: float, high: float, *, ticks: int = 6, percent: bool = False) -> "Scale":
@@ -94,6 +96,19 @@ class Scale:
         )
 
     @classmethod
+    def ratios(cls, values: Floats) -> "Scale":
+        """Logarithmic where ratios span a wide range, so that halving and doubling look alike."""
+        low, high = _extent(values, 1)
+        if low <= 0 or high / low < _WIDE_RATIO:
+            return cls.of(values, 1, margin=0.1)
+        ends = math.log10(low), math.log10(high)
+        decades = ends[1] - ends[0]
+        factors, stride = (1, 2, 5) if decades < 2.4 else (1,), int(round_step(max(decades / 6, 1)))
+        powers = [n for n in range(math.floor(ends[0]), math.ceil(ends[1]) + 1) if n % stride == 0]
+        at = [tick for n in powers for factor in factors if low <= (tick := factor * 10.0**n) <= high]
+        return cls(low, high, tuple(at), tuple(map(brief, at)), log=True)
+
+    @classmethod
     def counting(cls, first: int, last: int) -> "Scale":
         step = int(round_step(max((last - first + 1) / 12, 1)))
         at = [n for n in range(first, last + 1) if n % step == 0 or (n == first and step > 2)]
@@ -101,4 +116,6 @@ class Scale:
 
     def share(self, values: ArrayLike) -> Floats:
         """How far along the axis each value lies."""
+        if self.log:
+            return np.asarray(np.log(np.divide(values, self.low)) / math.log(self.high / self.low))
         return np.asarray(np.subtract(values, self.low) / (self.high - self.low))

@@ -51,7 +51,7 @@ def forest(
 
 
 def curve(
-    palette: Palette, *, values: Floats, prediction: Floats, contrast: Floats, anchor: float, neutral: float,
+    palette: Palette, *, values: Floats, prediction: Floats, contrast: Floats, anchor: float, ratio: bool,
     titles: list[str], x_title: str,
 ) -> Sheet:  # fmt: skip
     """The anchored band has its own panel, because it covers a contrast and not the prediction."""
@@ -59,9 +59,11 @@ def curve(
     cells = sheet.box.cells(2, gap=26)
     lines = title_lines(titles, cells[0].width)
     x = Scale.of(values, anchor, margin=0.02)
-    for cell, title, band, held in zip(cells, titles, (prediction, contrast), (np.nan, neutral), strict=True):
-        panel = Panel.framed(sheet, cell, x, Scale.of(band, held, margin=0.1), title, x_title, lines=lines)
-        panel.level(held)
+    scales = Scale.of(prediction, margin=0.1), Scale.ratios(contrast) if ratio else Scale.of(0, contrast)
+    for cell, title, band, y in zip(cells, titles, (prediction, contrast), scales, strict=True):
+        panel = Panel.framed(sheet, cell, x, y, title + " (log scale)" * y.log, x_title, lines=lines)
+        if band is contrast:
+            panel.level(1 if ratio else 0)
         panel.upright(anchor, f"Anchor {brief(anchor)}" if band is contrast else "", dashed=True)
         if len(values) > 1:
             panel.band(values, band[1], band[2], palette.main)

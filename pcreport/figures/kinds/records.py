@@ -6,8 +6,8 @@ from pcreport.figures.cloud import Cloud, extent, hexagons
 from pcreport.figures.palette import SOFT, Palette, tint
 from pcreport.figures.panel import Panel, row_labels, tick_room
 from pcreport.figures.scale import Scale, decimal
-from pcreport.figures.sheet import SMALL, TEXT, Box, Floats, Marker, Sheet
-from pcreport.figures.text import wrap
+from pcreport.figures.sheet import SMALL, TEXT, WIDTH, Box, Floats, Marker, Sheet
+from pcreport.figures.text import shorten, wrap
 
 
 def _colors(palette: Palette, classes: list[str], ordered: bool) -> list[str]:
@@ -48,11 +48,21 @@ def _draw_cloud(
 
 
 def scores(
-    palette: Palette, *, cloud: Cloud, titles: list[str], classes: list[str], ordered: bool, key_title: str
+    palette: Palette,
+    *,
+    cloud: Cloud,
+    titles: list[str],
+    classes: list[str],
+    ordered: bool,
+    key_title: str,
+    remark: str,
 ) -> Sheet:
-    sheet = Sheet(250 + 16 * bool(classes), 380)
+    sheet = Sheet(250 + 16 * bool(classes))
+    sheet.text(remark, sheet.width - 1, 6, size=SMALL, color=SOFT, align="right")
     x, y = (Scale.between(*extent((cloud, axis)), ticks=8) for axis in (0, 1))
-    panel = Panel.framed(sheet, Box(1, 1, sheet.width - 1, 249), x, y, titles[1], titles[0])
+    panel = Panel.framed(
+        sheet, Box(1, 1, sheet.width - 1, 249), x, y, shorten(titles[1], 320, TEXT, bold=True), titles[0]
+    )
     panel.level(0)
     panel.upright(0)
     colors = _colors(palette, classes, ordered)
@@ -96,6 +106,7 @@ def pairs(
     titles: list[str],
     classes: list[str],
     key_title: str,
+    remark: str,
 ) -> Sheet:
     """The lower triangle of a scatterplot matrix; a cloud's key is the places of its x and y."""
     side = len(titles) - 1
@@ -104,8 +115,10 @@ def pairs(
     ]
     scales = [Scale.between(*extent(*axes), ticks=5) for axes in uses]
     left = 24 + max(map(tick_room, scales[1:]))
-    across, down = {1: (220, 176), 2: (170, 136)}.get(side, (125, 100))
-    sheet = Sheet(side * down + 42 + 14 * bool(classes), max(left + side * across + 4, 300))
+    across = min((WIDTH - left) / side, 185)
+    down = across * 0.78
+    sheet = Sheet(side * down + 42 + 14 * bool(classes), min(max(left + side * across + 4, 380), WIDTH))
+    sheet.text(remark, sheet.width - 1, 6, size=SMALL, color=SOFT, align="right")
     colors = palette.categories(len(classes))
     for row in range(side):
         for column in range(row + 1):

@@ -11,7 +11,7 @@ from pcreport.figures.scale import Scale
 from pcreport.figures.sheet import LEADING, SMALL, WIDTH, Align, Box, Floats, Marker, Sheet
 from pcreport.figures.text import shorten, wrap
 
-_UPRIGHT_ROOM = 38
+_UPRIGHT_ROOM = 52
 
 
 def calibration(palette: Palette, *, expected: Floats, observed: Floats, title: str, x_title: str) -> Sheet:
@@ -35,7 +35,7 @@ def lift(
     cell = Box(1, 1, 262 if lorenz.size else sheet.width - 1, sheet.height - 15)
     x, y = Scale.counting(int(bins[0]), int(bins[-1])), Scale.of(0, 1, observed, expected)
     panel = Panel.framed(
-        sheet, cell, x, y, "Ratio to the overall mean", f"Bin of equal {weight}, by prediction"
+        sheet, cell, x, y, "Ratio to the overall mean", "Bin, from the lowest predictions to the highest"
     )
     panel.columns(bins, observed, tint(palette.main, 0.75))
     panel.level(1, dashed=True)
@@ -67,17 +67,25 @@ def observed_expected(
     response: str,
 ) -> Sheet:
     """A panel per variable, all on one scale. Only ordered bins are joined by a line."""
-    sheet, cells, lines = small_multiples(titles, 118, top=16)
+    sheet, cells, lines = small_multiples(titles, 104, top=16)
     sheet.width = max(sheet.width, 290)
     sheet.key([("Observed", palette.main, "dot"), ("Expected", palette.contrast, "line")], 1, 6, response)
     y = Scale.of(*expected, *observed, ticks=5)
-    foot = max(_NameRow.of(names, cells[0].width - tick_room(y)).height for names in bins)
-    for cell, title, names, joined, model, seen in zip(
-        cells, titles, bins, ordered, expected, observed, strict=True
+    name_rows = [_NameRow.of(names, cells[0].width - tick_room(y)) for names in bins]
+    feet: dict[float, float] = {}
+    for cell, name_row in zip(cells, name_rows, strict=True):
+        feet[cell.top] = max(feet.get(cell.top, 0), name_row.height)
+    sheet.height += sum(feet.values())
+    for cell, title, name_row, joined, model, seen in zip(
+        cells, titles, name_rows, ordered, expected, observed, strict=True
     ):
-        at = np.arange(len(names))
-        panel = Panel.framed(sheet, cell, Scale(-0.5, len(names) - 0.5), y, title, lines=lines, foot=foot)
-        _NameRow.of(names, cells[0].width - tick_room(y)).draw(panel)
+        above, foot = sum(height for top, height in feet.items() if top < cell.top), feet[cell.top]
+        cell, at = (
+            Box(cell.left, cell.top + above, cell.right, cell.bottom + above + foot),
+            np.arange(len(model)),
+        )
+        panel = Panel.framed(sheet, cell, Scale(-0.5, len(at) - 0.5), y, title, lines=lines, foot=foot)
+        name_row.draw(panel)
         if joined:
             panel.line(at, model, palette.contrast)
         else:
@@ -99,7 +107,7 @@ class _NameRow:
     def of(cls, names: list[str], width: float) -> "_NameRow":
         room, widest = width / len(names) - 2, max(text_width(name, SMALL) for name in names)
         wrapped = [wrap(name, room, SMALL) for name in names]
-        if widest > room and room < _UPRIGHT_ROOM and any("…" in lines[-1] for lines in wrapped):
+        if widest > room and room < _UPRIGHT_ROOM / 2 and any("…" in lines[-1] for lines in wrapped):
             return cls(
                 [[shorten(name, _UPRIGHT_ROOM, SMALL)] for name in names],
                 True,

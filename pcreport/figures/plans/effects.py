@@ -71,9 +71,9 @@ def curves(subject: Subject) -> Iterator[FigureJob]:
             "prediction": band[:, quantities == "after"],
             "contrast": band[:, quantities == contrast],
             "anchor": anchor,
-            "neutral": float(contrast == "ratio"),
+            "ratio": contrast == "ratio",
             "titles": [
-                subject.outcome("Predicted"),
+                subject.outcome("predicted"),
                 f"{ratio} to the anchor" if contrast == "ratio" else "Difference from the anchor",
             ],
             "x_title": subject.own_units(name),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -64,6 +63,12 @@ class Rows:
             values=self.response,
         )  # fmt: skip
 
+    def remark(self, *clouds: Cloud) -> str:
+        """A density leaves out the farthest rows, and must say so."""
+        hidden = 0 if self.private else max(each["hidden"] for each in clouds)
+        most = "Up to " if len(clouds) > 1 else ""
+        return f"{most}{hidden:,} outlying row{'s' * (hidden > 1)} not shown" if hidden else ""
+
     def notes(self, *clouds: Cloud) -> dict[str, Any]:
         hidden = max(each["hidden"] for each in clouds)
         return {
@@ -97,8 +102,8 @@ def _grade(values: Floats, weights: Floats | None = None) -> tuple[Ints, list[st
     step = round_step((float(cuts[-1] - cuts[0]) or float(values.std()) or 1) / 12)
     edges = np.unique(np.ceil(cuts / step) * step)
     ends = [brief(edge, 12) for edge in edges.tolist()]
-    names = [f"up to {ends[0]}", *(f"{low} to {high}" for low, high in pairwise(ends)), f"over {ends[-1]}"]
-    return np.searchsorted(edges, values), names
+    above = [f">{ends[-1]}"] if values.max() > edges[-1] else []
+    return np.searchsorted(edges, values), [f"≤{end}" for end in ends] + above
 
 
 def _group_label(subject: Subject) -> str:
@@ -129,17 +134,21 @@ def scores(subject: Subject) -> Iterator[FigureJob]:
                 "scores", "histogram", data, notes | rows.notes({"hidden": hidden}) | {"density": True}
             )
         return
-    drawn, classes = rows.cloud(0, 1, 36, 1.75), rows.groups
+    drawn, classes = rows.cloud(0, 1, 38 if rows.response is None else 28, 2), rows.groups
     if not len(drawn["places"]):
         return
-    if rows.response is not None and subject.design.response:
+    if rows.response is not None:
         drawn["classes"], classes = (
             _grade(drawn.pop("means"), drawn["counts"]) if rows.density else _grade(rows.response)
         )
-        label = (
-            f"Mean: {subject.design.response.caption}" if rows.density else subject.design.response.caption
-        )
-    data = {"cloud": drawn, "titles": titles, "classes": classes, "key_title": label}
+        label = subject.outcome("mean" if rows.density else "observed")
+    data = {
+        "cloud": drawn,
+        "titles": titles,
+        "classes": classes,
+        "key_title": label,
+        "remark": rows.remark(drawn),
+    }
     yield FigureJob("scores", "scores", data | {"ordered": not rows.groups}, notes | rows.notes(drawn))
 
 
@@ -170,6 +179,7 @@ def pairs(subject: Subject) -> Iterator[FigureJob]:
             "titles": titles,
             "classes": rows.groups,
             "key_title": _group_label(subject),
+            "remark": rows.remark(*clouds.values()),
         }
         notes = {"variables": names, "labels": list(map(subject.label, names)), "colored_by": "group"}
         yield FigureJob("pairs", "pairs", data, notes | rows.notes(*clouds.values()))
@@ -183,7 +193,7 @@ def residuals(subject: Subject) -> Iterator[FigureJob]:
     against = {
         name: title for name, title in against.items() if name in records and records[name].notna().any()
     }
-    rows = Rows.of(subject, columns(records, ["residual", *against]), colored=False)
+    rows = Rows.of(subject, columns(records, ["residual", *against]), colored=False, most=MOST_POINTS // 2)
     if rows is None or "fitted" not in against:
         return
     clouds = [rows.cloud(x + 1, 0, 24, 1.45, tails=True) for x in range(len(against))]
@@ -218,9 +228,9 @@ def influence(subject: Subject) -> Iterator[FigureJob]:
         return
     table = table.dropna(subset="share").head(_MOST_UNITS)
     if len(table):
-        unit = "Cluster of row" if subject.design.cluster else "Row"
+        unit = "cluster of row" if subject.design.cluster else "row"
         labels = [
-            f"{unit} {row} on {subject.label(term)}"
+            f"{subject.label(term)} ({unit} {row})"
             for row, term in zip(table["row"], table["term"], strict=True)
         ]
         data = {"shares": columns(table, ["share"])[0], "labels": labels, "threshold": INFLUENTIAL_SHARE}

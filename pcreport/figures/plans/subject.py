@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -108,14 +109,14 @@ class Subject:
     def response(self) -> str:
         return self.design.response.label if self.design.response else "response"
 
-    def outcome(self, adjective: str) -> str:
+    def outcome(self, kind: Literal["predicted", "observed", "mean"]) -> str:
         """The title of an axis on the scale of the predictions."""
-        design, model = self.design, self.results.config.settings.model
-        if model and model.family == "binomial":
-            what = "share" if adjective == "Observed" else "probability"
-            event = f" = {design.event}" if design.event else ""
-            return f"{adjective} {what}: {self.response}{event}" if design.response else f"{adjective} {what}"
+        design = self.design
+        binomial = self.results.model.family.name == "binomial"
         if design.response is None:
-            return f"{adjective} mean"
-        per = " per unit of exposure" if design.exposure else ""
-        return f"{adjective}: {design.response.caption}{per}"
+            return "Predicted probability" if binomial else "Predicted mean"
+        if design.event:
+            what = "Predicted probability" if kind == "predicted" else "Share"
+            return f"{what} of {self.response} = {design.event}"
+        per = " per trial" if design.trials else " per unit of exposure" if design.exposure else ""
+        return f"{design.response.caption}{per}, {kind}"

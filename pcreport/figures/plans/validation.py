@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from pcreport.figures.cloud import SMALLEST_CELL
 from pcreport.figures.job import FigureJob
 from pcreport.figures.plans.subject import Subject, columns, largest
 from pcreport.figures.scale import brief, finite
@@ -20,7 +21,7 @@ def calibration(subject: Subject) -> Iterator[FigureJob]:
         data = {
             "expected": columns(table, ["expected"])[0],
             "observed": columns(table, _OBSERVED),
-            "title": subject.outcome("Observed"),
+            "title": subject.outcome("observed"),
             "x_title": "Expected",
         }
         yield FigureJob("calibration", "calibration", data, {"bins": len(table), "level": subject.level})
@@ -34,17 +35,17 @@ def lift(subject: Subject) -> Iterator[FigureJob]:
     # A ratio to the overall mean makes no sense for a response that can be negative.
     if not finite(lifts).size or not (observed >= 0).all() or not observed.any():
         return
-    lorenz = subject.table("lorenz")
+    lorenz, design = subject.table("lorenz"), subject.design
     # The steps of a Lorenz curve on few rows are single responses.
-    if lorenz is None or (subject.private and table["rows"].sum() < 5 * len(lorenz)):
+    if lorenz is None or (subject.private and table["rows"].sum() < SMALLEST_CELL * len(lorenz)):
         lorenz = pd.DataFrame()
     data = {
         "bins": bins,
         "observed": lifts,
         "expected": expected * lifts.sum() / observed.sum(),
         "lorenz": columns(lorenz, ["exposure_share", "response_share"]),
-        "weight": "exposure" if subject.design.exposure else "size",
-        "response": "events" if subject.design.event else "the observed total",
+        "weight": "exposure" if design.exposure else "weight" if design.weights or design.trials else "rows",
+        "response": "events" if design.event else "the observed total",
     }
     yield FigureJob("lift", "lift", data, {"bins": len(table), "lorenz": not lorenz.empty})
 
@@ -69,7 +70,7 @@ def observed_expected(subject: Subject) -> Iterator[FigureJob]:
         "ordered": [_is_numeric(subject, name) for name in names],
         "expected": [columns(groups[name], ["expected"])[0] for name in names],
         "observed": [columns(groups[name], _OBSERVED) for name in names],
-        "response": subject.outcome("Mean"),
+        "response": subject.outcome("mean"),
     }
     notes = {
         "variables": names,
