@@ -18,6 +18,7 @@ _FEW_VALUES = 7
 _MOST_MISSING = 0.2
 _MIN_CLUSTERS = 30
 _MIN_OUTCOMES = 5
+_MIN_ROWS = 20
 _IDENTIFIER = re.compile(r"\b(id|key|uuid|guid)\b|^(unnamed \d+|index|row|obs|no|nr)$")
 _UNIT = re.compile(
     r"(id )?(person|patient|subject|participant|policy|policyholder|customer|client|member|household|account)"
@@ -55,9 +56,8 @@ def sort_columns(frame: pd.DataFrame) -> Uses:
         elif reason := "an identifier" if is_unit else _why_useless(name, column, distinct[name]):
             uses.left_out[name] = reason
         else:
-            (uses.groups if is_category(column) or distinct[name] <= _FEW_VALUES else uses.inputs).append(
-                name
-            )
+            is_code = distinct[name] == 2 or (distinct[name] <= _FEW_VALUES and _is_coded(column))
+            (uses.groups if is_category(column) or is_code else uses.inputs).append(name)
     codes = [name for name in uses.groups if not is_category(frame[name])]
     scales = {name: (frame[name].min(), frame[name].max()) for name in codes if distinct[name] > 2}
     # Several columns on one short scale are ratings, which is what a PCA is often for.
@@ -107,28 +107,38 @@ def settle_levels(column: pd.Series, outcomes: Sequence[Mask]) -> tuple[pd.Serie
     """The levels with the thin ones merged, and the config for that; None if only one would remain."""
     labels = labels_of(column)
     counts = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    least = int(np.clip(len(labels) // 50, _MIN_OUTCOMES, 30))
 
     def is_thin(levels: list[str]) -> bool:
         rows = labels.isin(levels).to_numpy()
         return bool(rows.sum() < least or any((rows & outcome).sum() < _MIN_OUTCOMES for outcome in outcomes))
 
+    least = int(np.clip(len(labels) // 50, _MIN_OUTCOMES, _MIN_ROWS))
     kept = [level for level in counts.index[: MAX_LEVELS - 1] if not is_thin([level])]
     thin = [level for level in counts.index if level not in kept]
-    while thin and kept and is_thin(thin):
-        thin.append(kept.pop())
-    if not kept:
+    merges: dict[str, list[str]] = {}
+    if is_category(column):
+        while thin and kept and is_thin(thin):
+            thin.append(kept.pop())
+        other = "other" + "_" * max(
+            (len(level) - 4 for level in kept if level.rstrip("_") == "other"), default=0
+        )
+        merges = {other: sorted(thin)} if thin else {}
+    elif kept:
+        # Codes are often ordered, so a thin one joins its neighbour.
+        joined = {level: [level] for level in kept}
+        for level in thin:
+            joined[min(kept, key=lambda host: abs(float(host) - float(level)))].append(level)
+        groups = [sorted(levels, key=float) for levels in joined.values() if len(levels) > 1]
+        merges = {f"{levels[0]} to {levels[-1]}": levels for levels in groups}
+    labels = labels.replace({old: new for new, olds in merges.items() for old in olds})
+    if not kept or labels.nunique() < 2:
         return None
     spec: dict[str, object] = {} if is_category(column) else {"type": "category"}
     reasons = [] if is_category(column) else [f"Only {len(counts)} values, so taken as codes."]
-    spec["reference"] = kept[0]
-    if thin:
-        other = "other"
-        while other in kept:
-            other += "_"
-        spec["merge"] = {other: sorted(thin)}
+    spec["reference"] = labels.mode().iloc[0]
+    if merges:
+        spec["merge"] = merges
         reasons.append("Levels with too few rows or events to estimate are merged.")
-        labels = labels.mask(labels.isin(thin), other)
     return labels, Guess(spec, " ".join(reasons))
 
 

@@ -22,7 +22,7 @@ from pcreport.starter.sample import read_sample
 _ROWS_PER_TERM = 10
 _MAX_COMPONENTS = 10
 _MAX_TERMS = 60
-_SHARE = 0.9
+_SHARE = 0.8
 _PLOTTED_LEVELS = 6
 
 
@@ -30,7 +30,7 @@ def starter_config(
     data: Path, response: str | None = None, options: FileOptions | None = None, folder: Path | None = None
 ) -> str:
     """A commented config that fits as it is. Its data path is relative to `folder`, or else absolute."""
-    options = options or FileOptions()
+    options = options or FileOptions.model_validate({})
     source = open_source(data, options)
     frame, faults = read_sample(source)
     given = {key: Guess(value) for key, value in options.model_dump(exclude_defaults=True).items()}
@@ -107,11 +107,12 @@ def _failure(draft: Draft) -> InputError | None:
 
 
 def _settle_components(draft: Draft, inputs: pd.DataFrame, outcome: Response | None) -> Array:
-    """Chooses the most components, up to the usual share of variance, that fit; returns their scores."""
+    """Starts from the usual rules and drops components until the model fits; returns their scores."""
     standard = ((inputs - inputs.mean()) / inputs.std()).fillna(0).to_numpy()
     left, singular, _ = np.linalg.svd(standard, full_matrices=False)
     shares = np.cumsum(singular**2) / np.sum(singular**2)
-    enough = int(np.searchsorted(shares, _SHARE)) + 1
+    above_average = int(np.sum(singular**2 > np.sum(singular**2) / inputs.shape[1]))
+    enough = max(int(np.searchsorted(shares, _SHARE)) + 1, above_average)
     room = outcome.information // _ROWS_PER_TERM if outcome else len(inputs) - 2
     most = max(1, min(enough, room, _MAX_COMPONENTS, inputs.shape[1] - 1))
     for count in range(most, 0, -1):

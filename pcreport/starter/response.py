@@ -14,7 +14,8 @@ from pcreport.starter.columns import is_category, words_of
 from pcreport.starter.draft import Guess
 
 _EXPOSURE = re.compile(
-    r"\b(expo|exposures?|(person|policy|car|patient) (years|months|days)|(hrs|hours) (total|worked)|at risk)\b"
+    r"\b(expo|exposures?|at risk|(hrs|hours) (total|worked)"
+    r"|(person|policy|car|patient) (years|months|days))\b"
 )
 _TYPICAL_COUNT = 20
 
