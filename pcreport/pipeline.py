@@ -11,7 +11,7 @@ from pcreport import console
 from pcreport.config.formats import DEFAULT_FORMATS, parse_formats
 from pcreport.config.loader import ConfigLike, load_config
 from pcreport.data.dataset import Data, load_dataset
-from pcreport.data.rows import single_threaded_blas
+from pcreport.data.backend import single_threaded_blas
 from pcreport.errors import CheckFailedError
 from pcreport.stats.analysis import analyze_dataset
 from pcreport.stats.fitting import fit_model

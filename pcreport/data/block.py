@@ -45,6 +45,10 @@ class Block:
     def __len__(self) -> int:
         return len(self.row)
 
+    def __sizeof__(self) -> int:
+        """About what it will hold once it is encoded and hashed."""
+        return 8 * len(self) * (len(self.names) + 6)
+
     def column(self, name: str) -> Array:
         return self.numbers[:, self.names.index(name)]
 

@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from pcreport.config.config import Config
+from pcreport.data.backend import chosen_backend
 from pcreport.data.block import Block
 from pcreport.data.design import Design, Variable
 from pcreport.data.hashing import label_hashes
 from pcreport.data.outcome import outcome_of
 from pcreport.data.plan import Plan, plan_columns
 from pcreport.data.reading import ROW_BITS, RowError, Tally, read_part
-from pcreport.data.rows import Rows, in_threads
+from pcreport.data.rows import Rows
 from pcreport.data.sources import open_source
 from pcreport.data.sources.source import Source
 from pcreport.data.survey import Survey, check_transforms, survey
@@ -97,21 +98,21 @@ def load_dataset(config: Config, data: Data | None) -> Dataset | None:
         if not plan.holdout:
             return Dataset(rows.map(prepare), None, found, account, plan)
         held = holdout.map(partial(_with_known_levels, found.design)).map(prepare)
-        if not held.blocks:
+        if not held:
             problem = "every holdout row has a level that the other rows lack. Merge levels or use folds."
             raise config.error(("validation", "holdout"), problem)
-        return Dataset(rows.map(prepare), held, found, account, plan, holdout.sum(len) - held.sum(len))
+        return Dataset(rows.map(prepare), held, found, account, plan, len(holdout) - len(held))
 
 
 def read_rows(source: Source, plan: Plan) -> tuple[Rows, Rows, Account]:
     """The rows to use and the holdout rows, not yet encoded."""
     parts = source.parts({plan.in_source[name]: kind for name, kind in plan.kinds.items()})
-    read = list(in_threads(lambda numbered: read_part(plan, *numbered), list(enumerate(parts))))
-    return (
-        Rows([block for part in read for block in part.training]),
-        Rows([block for part in read for block in part.holdout]),
-        Account(source, tuple(part.tally for part in read)),
-    )
+    backend = chosen_backend()
+    made = backend.make(read_part, [((), (plan, number, part)) for number, part in enumerate(parts)])
+    training = [(backend.pick(handle, slice(len(read.training))), read.training) for handle, read in made]
+    holdout = [(backend.pick(handle, slice(len(read.training), None)), read.holdout) for handle, read in made]
+    account = Account(source, tuple(read.tally for _, read in made))
+    return Rows.holding(backend, training), Rows.holding(backend, holdout), account
 
 
 def encode(design: Design, extra: tuple[Variable, ...], family: str, block: Block) -> Block:
@@ -144,7 +145,7 @@ def _check_rows(config: Config, rows: Rows, holdout: Rows, account: Account) -> 
         raise InputError(
             f"In {place}, '{first[1]}' is missing. Fill it in, or set data.missing to drop or mean."
         )
-    if config.settings.validation.holdout and rows.blocks and not holdout.blocks:
+    if config.settings.validation.holdout and rows and not holdout:
         raise config.error(("validation", "holdout"), "no usable row meets this condition. Correct it.")
     used = sum(rows.each(_observations))
     if used < (1 if config.settings.given else MIN_ROWS):
@@ -152,7 +153,7 @@ def _check_rows(config: Config, rows: Rows, holdout: Rows, account: Account) -> 
         causes = [
             f"{n:,} {phrases[step].format(name)}" for (step, name), n in account.left_out.most_common(4)
         ]
-        causes += ["the rest are in validation.holdout"] if holdout.blocks else []
+        causes += ["the rest are in validation.holdout"] if holdout else []
         raise InputError(
             f"Only {used:,.0f} of the {account.read:,} rows of {account.source.name} can be used"
             f"{': ' if causes else ''}{'; '.join(causes)}. An analysis needs at least {MIN_ROWS}; "

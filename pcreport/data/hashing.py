@@ -126,7 +126,7 @@ def _sampled(share: float, block: Block) -> Block:
 
 def sample(rows: Rows, size: int) -> Block:
     """All rows, or about `size` of them, in an order that depends on their values alone."""
-    total = rows.sum(len)
+    total = len(rows)
     chosen = rows.gather(partial(_sampled, size / total))
     assert chosen.copy is not None
     return chosen.take(np.argsort(chosen.copy, kind="stable"))

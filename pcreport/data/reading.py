@@ -42,8 +42,10 @@ class Tally:
 
 @dataclass(frozen=True)
 class PartRows:
-    training: list[Block]
-    holdout: list[Block]
+    """The lengths of a part's blocks, which come in this order."""
+
+    training: list[int]
+    holdout: list[int]
     tally: Tally
 
 
@@ -71,7 +73,7 @@ def missing_masks(block: Block) -> dict[str, Mask]:
     return {name: mask for name, mask in masks.items() if mask.any()}
 
 
-def read_part(plan: Plan, number: int, part: Part) -> PartRows:
+def read_part(_: list[Block], plan: Plan, number: int, part: Part) -> tuple[list[Block], PartRows]:
     names = dict.fromkeys([*plan.kept, *plan.filter_columns.values()])
     whole = frame_block(part(), {name: plan.in_source[name] for name in names}, number << ROW_BITS)
     tally, keep = Tally(read=len(whole)), np.ones(len(whole), dtype=np.bool_)
@@ -112,7 +114,8 @@ def read_part(plan: Plan, number: int, part: Part) -> PartRows:
         categories={name: column for name, column in whole.categories.items() if name in kept},
         has_gaps=not imputed.isdisjoint(gaps),
     )
-    return PartRows(cut(whole, keep & ~held), cut(whole, keep & held), tally)
+    training, holdout = cut(whole, keep & ~held), cut(whole, keep & held)
+    return training + holdout, PartRows(list(map(len, training)), list(map(len, holdout)), tally)
 
 
 def cut(whole: Block, rows: Mask) -> list[Block]:

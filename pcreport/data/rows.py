@@ -1,26 +1,26 @@
-"""A table as blocks, and the only ways in which a statistic may visit them.
+"""A table as partitions of blocks, and the only ways in which a statistic may visit them.
 
-A function passed here must be picklable and must return something small.
+A function passed here must be picklable and must return something small. Results merge in block order,
+so they are the same wherever the blocks are kept.
 """
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
-from typing import Any, TypeVar
+from functools import partial, reduce
+from itertools import accumulate, chain, pairwise
+from typing import Any, Self, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from pcreport.data.backend import LOCAL, Backend, Handle, Job, Maker
 from pcreport.data.block import Block, concatenate
 
 T = TypeVar("T")
-U = TypeVar("U")
 
 BLOCK_CELLS = 600_000
 MAX_BLOCK_ROWS = 16_384
 MIN_BLOCK_ROWS = 256
+_PARTITIONS_PER_BUCKET = 3
 
 
 def block_rows(columns: int) -> int:
@@ -39,64 +39,85 @@ def add(a: Any, b: Any) -> Any:
     return a + b
 
 
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def single_threaded_blas() -> Any:
-    """Blocks are the parallel unit; BLAS threads would compete with them and change the last digits."""
-    return _thread_pools().limit(limits=1, user_api="blas")
-
-
-def in_threads(function: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
-    if len(items) <= 1:
-        yield from map(function, items)
-        return
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
-    try:
-        yield from pool.map(function, items)
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 @dataclass(frozen=True)
 class Rows:
-    """Blocks held in memory and visited by threads. Results merge in block order, so they are repeatable."""
+    backend: Backend
+    partitions: Sequence[Handle]
+    lengths: Sequence[Sequence[int]]
+    """Of each partition's blocks."""
 
-    blocks: Sequence[Block]
+    @classmethod
+    def of(cls, blocks: Sequence[Block]) -> Self:
+        return cls(LOCAL, [[block] for block in blocks], [[len(block)] for block in blocks])
+
+    @classmethod
+    def holding(cls, backend: Backend, partitions: Iterable[tuple[Handle, Sequence[int]]]) -> Self:
+        filled = [(handle, lengths) for handle, lengths in partitions if lengths]
+        return cls(backend, [handle for handle, _ in filled], [lengths for _, lengths in filled])
+
+    def __len__(self) -> int:
+        return sum(map(sum, self.lengths))
 
     def each(self, function: Callable[[Block], T]) -> Iterable[T]:
-        return in_threads(function, self.blocks)
+        return chain.from_iterable(self.backend.apply(partial(_each, function), self.partitions))
 
     def sum(self, function: Callable[[Block], T]) -> T:
-        return reduce(add, self.each(function))
-
-    def map(self, function: Callable[..., Block], *per_block: Sequence[Any]) -> "Rows":
-        jobs = list(zip(self.blocks, *per_block, strict=True))
-        return Rows([block for block in in_threads(lambda job: function(*job), jobs) if len(block)])
+        return reduce(add, self.backend.apply(partial(_sum, function), self.partitions))
 
     def gather(self, function: Callable[[Block], Block]) -> Block:
         return concatenate(list(self.each(function)))
 
+    def map(self, function: Callable[..., Block], *per_block: Sequence[Any]) -> "Rows":
+        """Each of `per_block` supplies one more argument for every block."""
+        edges = pairwise(accumulate(map(len, self.lengths), initial=0))
+        jobs: list[Job] = [
+            ([handle], (function, *(values[start:stop] for values in per_block)))
+            for handle, (start, stop) in zip(self.partitions, edges, strict=True)
+        ]
+        return self._made(_map, jobs)
+
     def by_cluster(self) -> "Rows":
         """The same rows, with each cluster whole and in one run within a block."""
-        buckets = len(self.blocks)
-        pieces = list(self.each(lambda block: split_by_cluster(block, buckets)))
-        joined = in_threads(join_clusters, list(zip(*pieces, strict=True)))
-        return Rows([block for block in joined if len(block)])
+        step = _PARTITIONS_PER_BUCKET
+        groups = [self.partitions[start : start + step] for start in range(0, len(self.partitions), step)]
+        split = self.backend.make(_split_by_cluster, [(group, (len(groups),)) for group in groups])
+        buckets = [
+            [self.backend.pick(handle, slice(i, i + 1)) for handle, _ in split] for i in range(len(groups))
+        ]
+        return self._made(_join_clusters, [(bucket, ()) for bucket in buckets])
+
+    def _made(self, maker: Maker[list[int]], jobs: Sequence[Job]) -> "Rows":
+        return Rows.holding(self.backend, self.backend.make(maker, jobs))
 
 
-def split_by_cluster(block: Block, buckets: int) -> list[Block]:
-    bucket = block.unit % np.uint64(buckets)
-    order = np.argsort(bucket, kind="stable")
-    ordered, edges = (
-        block.take(order),
-        np.searchsorted(bucket[order], np.arange(buckets + 1, dtype=np.uint64)),
-    )
-    return [ordered.take(slice(edges[i], edges[i + 1])) for i in range(buckets)]
+def _each(function: Callable[[Block], T], blocks: Iterable[Block]) -> list[T]:
+    return [function(block) for block in blocks]
 
 
-def join_clusters(pieces: Sequence[Block]) -> Block:
-    block = concatenate(pieces)
-    return block.take(np.argsort(block.unit, kind="stable"))
+def _sum(function: Callable[[Block], T], blocks: Iterable[Block]) -> T:
+    return reduce(add, map(function, blocks))
+
+
+def _with_lengths(blocks: Iterable[Block]) -> tuple[list[Block], list[int]]:
+    filled = [block for block in blocks if len(block)]
+    return filled, [len(block) for block in filled]
+
+
+def _map(
+    blocks: list[Block], function: Callable[..., Block], *per_block: Sequence[Any]
+) -> tuple[list[Block], list[int]]:
+    return _with_lengths(map(function, blocks, *per_block))
+
+
+def _split_by_cluster(blocks: list[Block], buckets: int) -> tuple[list[Block], None]:
+    whole = concatenate(blocks)
+    bucket = whole.unit % np.uint64(buckets)
+    return [whole.take(bucket == i) for i in range(buckets)], None
+
+
+def _join_clusters(pieces: list[Block]) -> tuple[list[Block], list[int]]:
+    whole = concatenate(pieces)
+    order = np.argsort(whole.unit, kind="stable")
+    clusters = whole.unit[order]
+    starts = np.unique(np.searchsorted(clusters, clusters[:: block_rows(len(whole.names))]))
+    return _with_lengths(whole.take(rows) for rows in np.split(order, starts[1:]))

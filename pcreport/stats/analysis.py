@@ -2,8 +2,8 @@
 
 `facts` by topic; a topic that does not apply is absent, and `sampled` is None where all rows were used:
 
-    data         name, sha256, reading, rows, observations, clusters, sampled, holdout_rows, unseen_in_holdout,
-                 constant, two_valued, imputed (missing values by variable)
+    data         name, sha256, reading, rows, observations, clusters, sampled, holdout_rows,
+                 unseen_in_holdout, constant, two_valued, imputed (missing values by variable)
     components   for each: id, name, positive, negative (inputs, strongest first), basis, strongest
     well_represented, confirming_inputs, group (the variable that colours the scores)
     retention    rule, variance (the share that the variance rule aims at), cv_components
@@ -36,7 +36,7 @@ from pcreport.stats.fitting import Fit, fit_model
 from pcreport.stats.fixed_covariance import summarise
 from pcreport.stats.given import given_model, null_model
 from pcreport.stats.held_out import Solutions, fit_rivals
-from pcreport.stats.jackknife import jackknife
+from pcreport.stats.jackknife import with_intervals
 from pcreport.stats.model import Model, Uncertainty
 from pcreport.stats.moments import Moments
 from pcreport.stats.moves import Stage
@@ -104,11 +104,11 @@ class _Work:
             "name": source.name,
             "sha256": source.sha256(),
             "reading": dict(source.reading),
-            "rows": dataset.rows.sum(len),
+            "rows": len(dataset.rows),
             "observations": dataset.survey.observations,
             "clusters": self.training.rows.sum(_clusters) if design.cluster else None,
             "sampled": self.training.sampled,
-            "holdout_rows": dataset.holdout.sum(len) if dataset.holdout else None,
+            "holdout_rows": len(dataset.holdout) if dataset.holdout else None,
             "unseen_in_holdout": dataset.unseen_in_holdout,
             "constant": list(dataset.survey.constant),
             "two_valued": [name for name in design.input_names if name in dataset.survey.two_valued],
@@ -143,13 +143,9 @@ class _Work:
             raise self.config.error(
                 ("model", "cluster"), "intervals need at least 3 clusters. Remove this key."
             )
-        summary = run(training.rows, summarise(fit.solution))
-        total = jackknife(training.rows, fit, summary)
-        level = self.config.settings.level
-        uncertainty = Uncertainty(
-            level, summary.df, summary.factor, total.factor, total.unsupported, total.method
+        self.model, summary, total = with_intervals(
+            training.rows, replace(fit, model=self.model), self.config.settings.level
         )
-        self.model = replace(self.model, uncertainty=uncertainty)
         self.fit, self.dispersion = replace(fit, model=self.model), summary.pearson_ratio
         self.rivals = fit_rivals(training.rows, fit)
         self.points["records"] = self.points["records"].assign(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pcreport.arrays import Array, Indices
+from pcreport.arrays import Array, Indices, totals_by
 from pcreport.data.block import Block
 from pcreport.data.design import Variable
 from pcreport.stats.intervals import quantile
@@ -86,7 +86,7 @@ def _band_sums(judge: Judge, bandings: list[Banding], block: Block) -> tuple[Arr
     sums = []
     for banding in bandings:
         cell = banding.bins(block, rates) * judge.slots + block.slot
-        by_cell = [np.bincount(cell, value, banding.size * judge.slots) for value in values]
+        by_cell = [totals_by(cell, value, banding.size * judge.slots) for value in values]
         sums.append(np.reshape(by_cell, (len(values), banding.size, judge.slots)))
     return tuple(sums)
 

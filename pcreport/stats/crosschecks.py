@@ -71,7 +71,7 @@ def replicate(fit: Fit, evidence: Evidence) -> tuple[Tables, dict[str, Any]]:
     facts = {"sampled": sampled, "largest_difference": None, "largest_in_std_errors": None}
     if ours is None:
         return {}, facts
-    block, terms = evidence.sample.take(slice(rows.sum(len))), ours.problem.terms(ours.parameters)
+    block, terms = evidence.sample.take(slice(len(rows))), ours.problem.terms(ours.parameters)
     with warnings.catch_warnings(action="ignore"):
         glm = GLM(
             block.observed.y,
@@ -119,6 +119,6 @@ def _differences(model: Model, column: str, block: Block) -> tuple[float, float,
     return (
         block.count.sum(),
         np.nansum(block.count * gap),
-        block.count @ mismatched,
+        block.count[mismatched].sum(),
         np.fmax.reduce(np.abs(gap), initial=0),
     )

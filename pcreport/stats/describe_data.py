@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pcreport.arrays import Array
+from pcreport.arrays import Array, totals_by
 from pcreport.data.block import Block
 from pcreport.data.dataset import Dataset
 from pcreport.data.design import Design, Variable
@@ -59,8 +59,8 @@ def _account(dataset: Dataset) -> list[dict[str, Any]]:
     )
     steps = [("read", "", dataset.account.read), *((step, name, n) for (step, name), n in left_out)]
     if dataset.holdout:
-        steps.append(("holdout", "", dataset.holdout.sum(len) + dataset.unseen_in_holdout))
-    steps.append(("used", "", dataset.rows.sum(len)))
+        steps.append(("holdout", "", len(dataset.holdout) + dataset.unseen_in_holdout))
+    steps.append(("used", "", len(dataset.rows)))
     return [{"step": step, "variable": name, "rows": n} for step, name, n in steps]
 
 
@@ -81,7 +81,7 @@ def _sums(
     parts = (block.count, volume(block), block.count * block.observed.weight * block.observed.y)
     by_level = {
         v.name: np.array(
-            [np.bincount(block.categories[v.name].codes + 1, p, len(v.levels) + 1)[1:] for p in parts]
+            [totals_by(block.categories[v.name].codes + 1, p, len(v.levels) + 1)[1:] for p in parts]
         )
         for v in categories
     }

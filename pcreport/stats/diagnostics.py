@@ -96,7 +96,7 @@ def _response_sums(block: Block) -> Array:
 def baseline_table(model: Model, rows: Rows) -> pd.DataFrame:
     """The prediction at the means, the average prediction, and the average response."""
     eta = [
-        averages(model, records, [Move()])[0].eta for records in (Rows([model.design.mean_record()]), rows)
+        averages(model, records, [Move()])[0].eta for records in (Rows.of([model.design.mean_record()]), rows)
     ]
     response, weight = rows.sum(_response_sums)
     estimates = [*model.family.mean(np.array(eta)), response / weight]

@@ -27,7 +27,7 @@ class Evidence:
     def of(cls, rows: Rows, design: Design, seed: int, folds: int) -> Self:
         rows = with_slots(rows, design, seed, folds)
         most = max(_MIN_SAMPLE_ROWS, min(SAMPLE_ROWS, _SAMPLE_CELLS // len(design.terms)))
-        return cls(rows, sample(rows, most), slot_count(folds), rows.sum(len))
+        return cls(rows, sample(rows, most), slot_count(folds), len(rows))
 
     @property
     def sampled(self) -> int | None:
@@ -39,4 +39,4 @@ class Evidence:
         if self.size <= most:
             return self.rows, None
         block = self.sample.take(slice(most))
-        return Rows(cut(block, np.ones(len(block), dtype=np.bool_))), round(block.count.sum())
+        return Rows.of(cut(block, np.ones(len(block), dtype=np.bool_))), round(block.count.sum())

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from pcreport.arrays import Array
+from pcreport.arrays import Array, totals_by
 from pcreport.config.config import Config
 from pcreport.data.block import Block
 from pcreport.data.design import Design
@@ -45,7 +45,7 @@ def _block_events(design: Design, family: Family, block: Block) -> dict[str, Eve
     groups = {v.name: (block.categories[v.name].codes, len(v.levels)) for v in design.covariates if v.levels}
     groups[""] = (np.zeros(len(block), dtype=np.intp), 1)
     return {
-        name: Events(np.bincount(codes, events, size), np.bincount(codes, others, size))
+        name: Events(totals_by(codes, events, size), totals_by(codes, others, size))
         for name, (codes, size) in groups.items()
     }
 
@@ -99,8 +99,8 @@ def _one_sided_levels(rows: Rows, problem: Problem, config: Config) -> InputErro
         kinds = {"has no events": counted.events == 0, "has only events": counted.non_events == 0}
         if found := [f"level {levels[i]} {kind}" for kind, at in kinds.items() for i in np.flatnonzero(at)]:
             text = (
-                f"in '{name}', {listing(found)}, so the model has no finite estimate (separation). Join such a "
-                f"level to another with variables.{name}.merge, or remove the covariate."
+                f"in '{name}', {listing(found)}, so the model has no finite estimate (separation). Join "
+                f"such a level to another with variables.{name}.merge, or remove the covariate."
             )
             problems.append(config.origin.message(("model", "covariates"), text))
     return InputError(*problems) if problems else None

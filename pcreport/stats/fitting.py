@@ -47,7 +47,7 @@ def reading_options(config: Config) -> dict[str, object]:
 def fit_model(config: Config, dataset: Dataset) -> Fit:
     settings, design, rows = config.settings, dataset.design, dataset.rows
     assert settings.pca is not None
-    if min(len(design.inputs), rows.sum(len)) > MAX_INPUTS_AND_ROWS:
+    if min(len(design.inputs), len(rows)) > MAX_INPUTS_AND_ROWS:
         limit = f"inputs and rows can't both exceed the limit of {MAX_INPUTS_AND_ROWS:,}. Use fewer inputs."
         raise config.error(("pca", "columns"), limit)
     spectrum = Spectrum.of(input_moments(rows, design), design, settings.pca.scale)

@@ -64,7 +64,7 @@ def _sums(solution: Solution, view: View) -> tuple[float, float, float, Array, i
     return (
         state.count.sum(),
         problem.deviance(block, state),
-        pearson,
+        float(pearson),
         state.information(False),
         clusters,
         meat,

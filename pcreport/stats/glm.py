@@ -126,10 +126,10 @@ def _weakest_direction(information: Array) -> Array:
     return direction
 
 
-def _start_sums(problem: Problem, view: View) -> tuple[float, float, float, float]:
+def _start_sums(problem: Problem, view: View) -> Array:
     outcome, offset = view.block.observed, full_offset(view.block, problem.design)
     weight = problem.counts(view.block) * outcome.weight
-    return weight.sum(), weight @ outcome.y, weight @ np.exp(offset), weight @ offset
+    return np.array([weight.sum(), weight @ outcome.y, weight @ np.exp(offset), weight @ offset])
 
 
 def _step_sums(

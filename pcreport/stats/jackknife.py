@@ -1,7 +1,7 @@
 """The total covariance: the jackknife of scaling, PCA and GLM together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -11,12 +11,12 @@ from pcreport.arrays import Array
 from pcreport.data.block import Block
 from pcreport.data.rows import Rows
 from pcreport.stats.fitting import Fit
-from pcreport.stats.fixed_covariance import FitSummary, cluster_starts
+from pcreport.stats.fixed_covariance import FitSummary, cluster_starts, summarise
 from pcreport.stats.glm import solve
 from pcreport.stats.influence import Influence
-from pcreport.stats.model import Model
+from pcreport.stats.model import Model, Uncertainty
 from pcreport.stats.moments import Gram
-from pcreport.stats.passes import or_none, run_together
+from pcreport.stats.passes import or_none, run, run_together
 from pcreport.stats.problem import Unit
 from pcreport.stats.refits import relearn
 
@@ -61,9 +61,14 @@ class Jackknife:
     refits: int
 
 
-def jackknife(rows: Rows, fit: Fit, summary: FitSummary) -> Jackknife:
-    exact = _exact(rows, fit, summary.units) if summary.units <= MAX_EXACT_UNITS else None
-    return exact or _from_influences(rows, fit, summary)
+def with_intervals(rows: Rows, fit: Fit, level: float) -> tuple[Model, FitSummary, Jackknife]:
+    """The model with both covariances, and what each was worked out from."""
+    assert fit.solution is not None
+    summary = run(rows, summarise(fit.solution))
+    total = _exact(rows, fit, summary.units) if summary.units <= MAX_EXACT_UNITS else None
+    total = total or _from_influences(rows, fit, summary)
+    uncertainty = Uncertainty(level, summary.df, summary.factor, total.factor, total.unsupported, total.method)
+    return replace(fit.model, uncertainty=uncertainty), summary, total
 
 
 def _refit_without(rows: Rows, fit: Fit, ids: list[int]) -> Array:
@@ -137,7 +142,7 @@ def _from_influences(rows: Rows, fit: Fit, summary: FitSummary) -> Jackknife:
     first = rows.sum(partial(one_pass, {}))
     leaders = _most_influential(first)
     moves = _refit_without(rows, fit, leaders.ids)
-    refitted = np.isfinite(moves).all(axis=1)
+    refitted = np.isfinite(moves.sum(axis=1))
     moves = np.where(refitted[:, None], moves, leaders.influence)
     total = first.total
     if refitted.any():

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pcreport.arrays import Array
+from pcreport.arrays import Array, totals_by
 from pcreport.data.block import Block
 from pcreport.data.design import Design, Variable
 from pcreport.data.rows import Rows
@@ -20,7 +20,8 @@ from pcreport.stats.problem import Problem, full_offset
 
 _RANGES = {
     "deviance_explained": (-np.inf, 1), "r_squared": (-np.inf, 1), "observed_expected": (0, np.inf),
-    "auc": (0, 1), "brier": (0, 1), "rmse": (0, np.inf), "gini": (-1, 1), "calibration_slope": (-np.inf, np.inf),
+    "auc": (0, 1), "brier": (0, 1), "rmse": (0, np.inf), "gini": (-1, 1),
+    "calibration_slope": (-np.inf, np.inf),
 }  # fmt: skip
 
 
@@ -61,7 +62,7 @@ class Judge:
 
     def by_slot(self, block: Block, values: Array) -> Array:
         assert block.slot is not None
-        return np.bincount(block.slot, values, self.slots)
+        return totals_by(block.slot, values, self.slots)
 
 
 def volume(block: Block) -> Array:
@@ -150,7 +151,7 @@ def _calibration_slope(judge: Judge, sample: Block, eta: Array, filled: Any) -> 
         design, judge.family, Components(False, np.ones(1), np.ones((1, 1)), np.array([spread**2]))
     )
     block = replace(sample, names=("eta",), numbers=eta[:, None], has_gaps=False)
-    solution = run(Rows([block]), or_none(solve(problem, np.array([line.center, 1.0]), 1e-8)))
+    solution = run(Rows.of([block]), or_none(solve(problem, np.array([line.center, 1.0]), 1e-8)))
     if solution is None:
         return unknown
     state = problem.state(View(block), solution.parameters)

@@ -119,7 +119,7 @@ class Model:
     def off_pattern(self, features: Array) -> Mask:
         assert self.pattern is not None
         t2, q = self.distances(features, self.pattern.score_variances)
-        outside: Mask = self.design.out_of_range(features).any(axis=1)
+        outside: Mask = np.any(self.design.out_of_range(features), axis=1)
         return outside | (t2 > self.pattern.t2_limit) | (q > self.pattern.q_limit)
 
     def predict(self, data: pd.DataFrame) -> Array:

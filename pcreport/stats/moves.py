@@ -74,7 +74,7 @@ class Average:
 
 def averages(model: Model, records: Rows, moves: Sequence[Move], with_pattern: bool = False) -> list[Average]:
     total, sums = records.sum(partial(_sums, model, moves, with_pattern))
-    is_one_record, found = records.sum(len) == 1, []
+    is_one_record, found = len(records) == 1, []
     for features, eta, mean, slope, pattern, values in sums:
         gradient = features / total
         if not is_one_record:
@@ -187,4 +187,4 @@ class Stage:
                 record = replace(record, categories={**record.categories, variable.name: level})
             else:
                 record = record.with_numbers({variable.name: float(value)})
-        return Rows([record])
+        return Rows.of([record])

@@ -91,7 +91,7 @@ class Spectrum:
 
 
 def is_wide(rows: Rows, design: Design) -> bool:
-    return len(design.inputs) > rows.sum(len)
+    return len(design.inputs) > len(rows)
 
 
 def _block_moments(design: Design, wide: bool, block: Block) -> Moments | None:

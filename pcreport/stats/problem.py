@@ -18,7 +18,7 @@ class Fold:
     folds: int
 
     def removed(self, block: Block) -> Array:
-        return block.count * (block.fold(self.folds) == self.index)
+        return np.where(block.fold(self.folds) == self.index, block.count, 0.0)
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Unit:
     id: int
 
     def removed(self, block: Block) -> Array:
-        return (block.unit == np.uint64(self.id)) * (1.0 if block.cluster is None else block.count)
+        return np.where(block.unit == np.uint64(self.id), 1.0 if block.cluster is None else block.count, 0.0)
 
 
 LeftOut = Fold | Unit
@@ -61,7 +61,7 @@ class State:
 
 @dataclass(frozen=True)
 class Problem:
-    """Its parameters are the level at the design's centre, then the scores' and the covariates' coefficients."""
+    """The parameters are the level at the design's centre, then the scores' and covariates' coefficients."""
 
     design: Design
     family: Family

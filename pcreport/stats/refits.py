@@ -38,7 +38,7 @@ def relearn(
     """In batches that fit in memory. The subsets must not overlap, nor may one hold all the rows."""
     wide, p = is_wide(rows, design), len(design.inputs)
     has_gaps = design.imputes and any(rows.each(_has_gaps))
-    size = max(1, _BATCH_CELLS // (p * min(p, rows.sum(len))))
+    size = max(1, _BATCH_CELLS // (p * min(p, len(rows))))
     for start in range(0, len(subsets), size):
         batch = subsets[start : start + size]
         designs = _refilled(rows, design, batch) if has_gaps else [design] * len(batch)

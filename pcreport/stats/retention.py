@@ -52,7 +52,7 @@ def _null_eigenvalues(spectrum: Spectrum, seed: int) -> Array:
     draws = []
     for _ in range(runs):
         # Bartlett's decomposition stands in for any number of rows.
-        rows = np.triu(random.standard_normal((size, p)), 1)
+        rows: Array = np.triu(random.standard_normal((size, p)), 1)
         np.fill_diagonal(rows, np.sqrt(random.chisquare(df - np.arange(size))))
         rows *= 1 / np.linalg.norm(rows, axis=0) if spectrum.scaled else sd / np.sqrt(df)
         draws.append(np.linalg.eigvalsh(rows @ rows.T)[::-1])
@@ -105,7 +105,7 @@ def solve_nested(problems: list[Problem]) -> Task[list[Solution | None]]:
     solutions: list[Solution | None] = []
     last = None
     for problem in problems:
-        if (last := (yield from or_none(solve(problem, last and last.coefficients)))) is None:
+        if (last := (yield from or_none(solve(problem, last.coefficients if last else None)))) is None:
             break
         solutions.append(last)
     return solutions + [None] * (len(problems) - len(solutions))

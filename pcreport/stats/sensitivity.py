@@ -92,7 +92,7 @@ def path_tables(
     rows, sampled = (evidence.rows, None) if evidence.size <= _PATH_ROWS else evidence.thinned(_PATH_SAMPLE)
     ks = np.arange(1, 1 + min(fit.spectrum.rank, max(_PATH_COMPONENTS, model.components.k)))
     base = replace(fit.solution.problem, held_covariates=_held_covariates(fit, sampled))
-    solutions = run(rows, solve_nested([replace(base, components=fit.spectrum.retain(k)) for k in ks]))
+    solutions = run(rows, solve_nested([replace(base, components=fit.spectrum.retain(int(k))) for k in ks]))
     if sampled and null:
         null = run(rows, or_none(solve(null.problem)))
     shown = np.sort(leading_inputs(model)[:_PATH_INPUTS]) + 1
