@@ -20,9 +20,9 @@ class FileOptions(Section):
     missing_values: list[Text] = Field(
         [], max_length=100, description="More spellings of missing, in any column, such as -999 or unknown."
     )
-    header_row: int | None = Field(None, ge=1, description="The row that holds the column names.")
-    first_row: int | None = Field(None, ge=2, description="The first row of data.")
-    last_row: int | None = Field(None, ge=2, description="The last row of data.")
+    header_row: int | None = Field(None, ge=1, le=10**12, description="The row that holds the column names.")
+    first_row: int | None = Field(None, ge=2, le=10**12, description="The first row of data.")
+    last_row: int | None = Field(None, ge=2, le=10**12, description="The last row of data.")
 
     @field_validator("separator")
     @classmethod

@@ -1,6 +1,7 @@
 """YAML 1.2 to plain values, with the line of each key and limits on size."""
 
 import re
+import warnings
 from dataclasses import dataclass, field
 
 from ruamel.yaml import YAML, YAMLError
@@ -13,6 +14,7 @@ MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 200_000
 
+_MAX_DIGITS = 400
 _STANDARD = "tag:yaml.org,2002:"
 _TYPED_SCALARS = {_STANDARD + name for name in ("int", "float", "bool", "null")}
 _TEXT_SCALARS = {_STANDARD + name for name in ("str", "timestamp", "value", "merge")}
@@ -31,14 +33,16 @@ def read_yaml(text: str) -> tuple[object, dict[KeyPath, int]]:
     yaml = YAML(typ="safe", pure=True)
     walk = _Walk(yaml)
     try:
-        root = yaml.compose(text)
-        return None if root is None else walk.value(root, ()), walk.lines
+        # ruamel warns about things that YAML allows, such as an anchor that is used twice.
+        with warnings.catch_warnings(action="ignore"):
+            root = yaml.compose(text)
+            return None if root is None else walk.value(root, ()), walk.lines
     except RecursionError:
         raise YamlError(1, f"the YAML nests deeper than the limit of {MAX_DEPTH}. Flatten it.") from None
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         raise YamlError(mark.line + 1, f"this is not valid YAML ({error.problem}). {_hint(error)}") from None
-    except (YAMLError, ValueError, AssertionError) as error:
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         raise YamlError(line, "this is not readable YAML. Retype the line as plain text.") from None
 
@@ -52,6 +56,15 @@ def _hint(error: MarkedYAMLError) -> str:
     if "escape" in problem:
         return "Write paths with / or in 'single quotes'."
     return "Check the indentation and brackets, and put quotes round text that holds : [ { # or `."
+
+
+def _text(node: ScalarNode) -> str:
+    """JSON writes a rare character as two escapes, which ruamel leaves apart."""
+    try:
+        return str(node.value).encode("utf-16-le", "surrogatepass").decode("utf-16-le")
+    except UnicodeError:
+        problem = "a backslash escape stands for no character. Put the text in 'single quotes'."
+        raise YamlError(node.start_mark.line + 1, problem) from None
 
 
 @dataclass
@@ -74,8 +87,8 @@ class _Walk:
             return self.mapping(node, path, depth)
         if isinstance(node, SequenceNode):
             return [self.value(item, (*path, i), depth + 1) for i, item in enumerate(node.value)]
-        if node.tag in _TEXT_SCALARS or _LEADING_ZERO.fullmatch(node.value):
-            return node.value
+        if node.tag in _TEXT_SCALARS or _LEADING_ZERO.fullmatch(node.value) or len(node.value) > _MAX_DIGITS:
+            return _text(node)
         if node.tag not in _TYPED_SCALARS:
             raise YamlError(
                 line, "tags such as !name are not allowed. Put quotes round text that starts with !."
@@ -104,6 +117,7 @@ class _Walk:
                         raise YamlError(line, "<< merges mappings only. Point it at a mapping.")
                     merged = shared | merged
                 continue
+            key.value = _text(key)
             if key.value in own:
                 first = self.lines[(*path, key.value)]
                 raise YamlError(line, f"'{key.value}' is already set on line {first}. Keep one of the two.")
