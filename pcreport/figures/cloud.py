@@ -17,13 +17,15 @@ MOST_POINTS = 2_000
 SMALLEST_CELL = 5
 """A private figure shows nothing that rests on fewer rows."""
 _ROW_PITCH = math.sqrt(3) / 2
-_SHARE_TO_SHOW = 0.85
+_SHARE_TO_SHOW = 0.8
 
 
 def limits(values: Floats, *, private: bool, tails: bool) -> tuple[float, float]:
     """Round numbers that bound a density. No single extreme row matters to private ones."""
     ordered = np.sort(values)
-    skipped = max((SMALLEST_CELL - 1) * private, 0 if tails else len(values) // 1000)
+    skipped = 0 if tails else len(values) // 1000
+    if private:
+        skipped = max(skipped, SMALLEST_CELL - 1, min(len(values) // 50, 20))
     skipped = min(skipped, (len(values) - 1) // 2)
     scale = Scale.outward(ordered[skipped], ordered[-1 - skipped])
     return scale.low, scale.high

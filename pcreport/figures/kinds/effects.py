@@ -5,8 +5,8 @@ import numpy as np
 from pcreport.figures.palette import GRID, MUTED, SOFT, Palette, for_text, tint
 from pcreport.figures.panel import Panel, row_labels, row_pitch, small_multiples, title_lines
 from pcreport.figures.scale import Scale, brief, finite
-from pcreport.figures.sheet import SMALL, Box, Floats, Marker, Sheet
-from pcreport.figures.text import shorten, spread
+from pcreport.figures.sheet import LEADING, SMALL, Box, Floats, Marker, Sheet
+from pcreport.figures.text import spread, wrap
 
 _SHARED_SCALE_RATIO = 3
 
@@ -116,15 +116,15 @@ def path(
     panel.upright(retained, "Retained", dashed=True)
     lasts = [np.flatnonzero(np.isfinite(row))[-1] for row in estimates]
     ends = panel.at(components[lasts], estimates[np.arange(len(labels)), lasts])
-    levels = spread(ends[:, 1].tolist(), [9.5] * len(labels), panel.box.top, panel.box.bottom)
     edge = panel.box.right + 8
-    for row, label, color, end, level in zip(
-        estimates, labels, palette.categories(len(labels)), ends, levels, strict=True
+    names = [wrap(label, sheet.width - edge - 1, SMALL) for label in labels]
+    heights = [len(name) * SMALL * LEADING + 1 for name in names]
+    levels = spread(ends[:, 1].tolist(), heights, panel.box.top, panel.box.bottom)
+    for row, name, color, end, level in zip(
+        estimates, names, palette.categories(len(labels)), ends, levels, strict=True
     ):
         panel.line(components, row, color, 1.1)
         panel.dots(components[components == retained], row[components == retained], color, 3.5)
         sheet.segments(end, (edge - 2, level), color, 0.5, (0.8, 1.2))
-        sheet.text(
-            shorten(label, sheet.width - edge - 1, SMALL), edge, level, size=SMALL, color=for_text(color)
-        )
+        sheet.text(name, edge, level, size=SMALL, color=for_text(color))
     return sheet

@@ -11,7 +11,7 @@ from pcreport.figures.scale import Scale
 from pcreport.figures.sheet import LEADING, SMALL, WIDTH, Align, Box, Floats, Marker, Sheet
 from pcreport.figures.text import shorten, wrap
 
-_UPRIGHT_ROOM = 52
+_UPRIGHT_ROOM = 64
 
 
 def calibration(palette: Palette, *, expected: Floats, observed: Floats, title: str, x_title: str) -> Sheet:
@@ -107,7 +107,8 @@ class _NameRow:
     def of(cls, names: list[str], width: float) -> "_NameRow":
         room, widest = width / len(names) - 2, max(text_width(name, SMALL) for name in names)
         wrapped = [wrap(name, room, SMALL) for name in names]
-        if widest > room and room < _UPRIGHT_ROOM / 2 and any("…" in lines[-1] for lines in wrapped):
+        cut = any("…" in lines[-1] for lines in wrapped)
+        if cut and (room < _UPRIGHT_ROOM / 2 or widest <= _UPRIGHT_ROOM):
             return cls(
                 [[shorten(name, _UPRIGHT_ROOM, SMALL)] for name in names],
                 True,

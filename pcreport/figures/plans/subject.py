@@ -116,7 +116,13 @@ class Subject:
         if design.response is None:
             return "Predicted probability" if binomial else "Predicted mean"
         if design.event:
-            what = "Predicted probability" if kind == "predicted" else "Share"
+            what = (
+                "Predicted probability"
+                if kind == "predicted"
+                else "Observed share"
+                if kind == "observed"
+                else "Share"
+            )
             return f"{what} of {self.response} = {design.event}"
         per = " per trial" if design.trials else " per unit of exposure" if design.exposure else ""
         return f"{design.response.caption}{per}, {kind}"
