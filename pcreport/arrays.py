@@ -18,3 +18,8 @@ Array = Annotated[NDArray[np.float64], PlainValidator(_read), PlainSerializer(np
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 Hashes = NDArray[np.uint64]
+
+
+def totals_by(groups: Indices, values: Array, size: int) -> Array:
+    """The sum of the values in each of `size` groups."""
+    return np.asarray(np.bincount(groups, values, size), dtype=np.float64)

@@ -138,7 +138,7 @@ def _with_moments(variable: Variable, summary: Summary, j: int, n: int | None) -
     low, high = float(summary.low[j]), float(summary.high[j])
     if max(-low, high) > MAX_MAGNITUDE or 0 < high - low < 1 / MAX_MAGNITUDE:
         raise InputError(
-            f"The column '{variable.name}' runs from {low:g} to {high:g}, which is too extreme to compute with. "
+            f"The column '{variable.name}' runs from {low:g} to {high:g}, too extreme to compute with. "
             "Rescale it, or remove the codes that stand for missing values."
         )
     mean, sd = float(summary.mean[j]), float(np.sqrt(summary.squares[j] / max((n or summary.n[j]) - 1, 1)))

@@ -33,14 +33,12 @@ from pcreport.stats.describe_data import data_tables
 from pcreport.stats.evidence import Evidence
 from pcreport.stats.findings import find
 from pcreport.stats.fitting import Fit, fit_model
-from pcreport.stats.fixed_covariance import summarise
 from pcreport.stats.given import given_model, null_model
 from pcreport.stats.held_out import Solutions, fit_rivals
 from pcreport.stats.jackknife import with_intervals
-from pcreport.stats.model import Model, Uncertainty
+from pcreport.stats.model import Model
 from pcreport.stats.moments import Moments
 from pcreport.stats.moves import Stage
-from pcreport.stats.passes import run
 from pcreport.stats.pca import input_moments
 from pcreport.stats.results import Results
 from pcreport.stats.retention import rule_name

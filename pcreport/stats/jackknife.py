@@ -67,7 +67,9 @@ def with_intervals(rows: Rows, fit: Fit, level: float) -> tuple[Model, FitSummar
     summary = run(rows, summarise(fit.solution))
     total = _exact(rows, fit, summary.units) if summary.units <= MAX_EXACT_UNITS else None
     total = total or _from_influences(rows, fit, summary)
-    uncertainty = Uncertainty(level, summary.df, summary.factor, total.factor, total.unsupported, total.method)
+    uncertainty = Uncertainty(
+        level, summary.df, summary.factor, total.factor, total.unsupported, total.method
+    )
     return replace(fit.model, uncertainty=uncertainty), summary, total
 
 
