@@ -44,3 +44,6 @@ scenarios:
 curves:
   - {variable: Gr_Liv_Area, anchor: 1500}
   - {variable: Year_Built, anchor: median}
+review:  # amber and red limits, frozen into model.json; the others keep their defaults
+  psi: [0.10, 0.25]
+  observed_expected: [0.05, 0.10]

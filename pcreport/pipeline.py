@@ -8,10 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 from pcreport import console
+from pcreport.config.config import Config
 from pcreport.config.formats import DEFAULT_FORMATS, parse_formats
 from pcreport.config.loader import ConfigLike, load_config
-from pcreport.data.dataset import Data, load_dataset
 from pcreport.data.backend import single_threaded_blas
+from pcreport.data.dataset import Data, load_dataset
 from pcreport.errors import CheckFailedError
 from pcreport.stats.analysis import analyze_dataset
 from pcreport.stats.fitting import fit_model
@@ -49,7 +50,18 @@ def analyze(config: ConfigLike, data: Data | None = None) -> Results:
         results = analyze_dataset(config, load_dataset(config, data))
     flags = [*results.flags, *author_content(results).findings, *glyph_findings(results)]
     results = replace(results, flags=tuple(sorted(flags, key=lambda flag: _SEVERITIES.index(flag.severity))))
-    return replace(results, tables=results.tables | {"findings": findings_table(results.flags, results)})
+    tables = results.tables | {"findings": findings_table(results.flags, results)}
+    return replace(results, tables=tables, model=_with_house_style(results.model, config))
+
+
+def _with_house_style(model: Model, config: Config) -> Model:
+    """A review has only model.json, so the logo and the overriding templates travel in it."""
+    from pcreport.document.style import house_style
+
+    assert model.profile is not None
+    style = house_style(config)
+    letterhead = replace(model.profile.letterhead, logo=style.logo, overrides=dict(style.overrides))
+    return replace(model, profile=replace(model.profile, letterhead=letterhead))
 
 
 def build(

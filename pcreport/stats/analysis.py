@@ -40,6 +40,7 @@ from pcreport.stats.model import Model
 from pcreport.stats.moments import Moments
 from pcreport.stats.moves import Stage
 from pcreport.stats.pca import input_moments
+from pcreport.stats.profiling import learn_development, profile_of
 from pcreport.stats.results import Results
 from pcreport.stats.retention import rule_name
 from pcreport.stats.scenarios import scenario_tables
@@ -62,6 +63,7 @@ def analyze_dataset(config: Config, dataset: Dataset | None) -> Results:
     progress("Trying other numbers of components")
     work.vary_components()
     work.cross_check()
+    work.add_profile()
     tables = {name: table for name, table in work.tables.items() if len(table)}
     results = Results(config, work.model, tables, work.facts, work.points, ())
     return replace(results, flags=find(results))
@@ -210,6 +212,16 @@ class _Work:
             fit, training, self.rivals["all_inputs"], null, level
         )
         self.facts["sensitivity"] = {"sampled": sampled}
+
+    def add_profile(self) -> None:
+        development = None
+        if self.training and self.dataset:
+            eigenvalues = self.fit.spectrum.eigenvalues if self.fit else None
+            account, performance = self.dataset.account, self.tables.get("performance")
+            development = learn_development(
+                self.model, self.training, account, eigenvalues, performance, self.facts, self.dispersion
+            )
+        self.model = replace(self.model, profile=profile_of(self.config.settings, development))
 
     def cross_check(self) -> None:
         if self.model.regression is None:

@@ -13,6 +13,7 @@ from pcreport.data.records import read_records
 from pcreport.errors import InputError
 from pcreport.stats.families import Family
 from pcreport.stats.pca import Components
+from pcreport.stats.profile import Profile
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class Model:
     pattern: Pattern | None = None
     reading: dict[str, Any] = field(default_factory=dict)
     """The config's options for reading a file, which new data is likely to need too."""
+    profile: Profile | None = None
+    """What a review compares with; `fit` alone leaves it out."""
 
     @property
     def glm(self) -> Regression:

@@ -1,0 +1,103 @@
+"""What model.json remembers of development, so that a review needs nothing else. It holds no row of data."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pcreport.arrays import Array
+
+Limits = dict[str, tuple[float, float]]
+"""Amber and red, by the key under `review`."""
+
+
+@dataclass(frozen=True)
+class Size:
+    rows: float
+    units: float
+    """Equal clusters that would be as informative if each one's rows were alike; without clusters, the rows."""
+
+    def ratios(self, other: "Size") -> tuple[float, float]:
+        """The least and the most by which a variance grows, from a sample of this size to the other."""
+        by_rows, by_units = self.rows / other.rows, self.units / other.units
+        return min(by_rows, by_units), max(by_rows, by_units)
+
+
+@dataclass(frozen=True)
+class Distribution:
+    subject: str
+    kind: Literal["number", "category", "score", "prediction"]
+    edges: tuple[float, ...] = ()
+    """Rounded. A bin includes its upper edge; a category has a bin for each level."""
+    counts: tuple[float, ...] = ()
+    design_effect: float = 1.0
+    """How much clusters multiply the variance of the bins' shares, on average."""
+    evenness: float = 1.0
+    """The share of the chi-square's degrees of freedom left when that effect differs between bins."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Some rows as the frozen model sees them: those of development, or of one period."""
+
+    size: Size
+    means: Array
+    """Of the centred features."""
+    distributions: tuple[Distribution, ...]
+    residual_variance: Array
+    """Of each standardised input, off the retained subspace."""
+    residual_error: Array
+    """Its relative standard error."""
+    beyond: dict[str, float]
+    """The shares of rows past the limit of `t2`, of `q`, of an input's `range`, and of `any` of them."""
+    mean_prediction: float | None
+
+
+@dataclass(frozen=True)
+class Metric:
+    estimate: float
+    std_error: float | None
+
+
+@dataclass(frozen=True)
+class Development:
+    snapshot: Snapshot
+    """Of all the rows, or of a hashed sample."""
+    rows: float
+    offered: int
+    """The file's rows that passed the filter, of which `missing` and `left_out` are shares."""
+    missing: dict[str, float]
+    left_out: float
+    optimism: float
+    """How much larger residual variances are expected to be on rows that the PCA has not seen."""
+    chance_off_pattern: float
+    """The share of such rows that is expected to be off-pattern, at most."""
+    eigenvalues: Array | None
+    """The leading ones, and then the sum of the rest."""
+    scheme: str | None
+    """Where the metrics come from: folds, holdout or given."""
+    metrics: dict[str, Metric]
+    dispersion: float
+    level_error: float
+    """The relative standard error of the model's overall level."""
+
+
+@dataclass(frozen=True)
+class Letterhead:
+    """The identity and house style that a review inherits."""
+
+    model_id: str | None = None
+    version: str | None = None
+    owner: str | None = None
+    color: str = "#17456b"
+    paper: str = "A4"
+    logo: str | None = None
+    overrides: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Profile:
+    limits: Limits
+    letterhead: Letterhead
+    level: float
+    seed: int
+    development: Development | None
+    """None for a given model without data."""
