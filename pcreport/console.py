@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Protocol
 
@@ -45,9 +45,17 @@ class _Stderr:
         print(message, file=sys.stderr, flush=True)
 
 
+def speaking() -> AbstractContextManager[None]:
+    return _listening(_Stderr())
+
+
+def silent() -> AbstractContextManager[None]:
+    return _listening(None)
+
+
 @contextmanager
-def speaking() -> Iterator[None]:
-    token = _listener.set(_Stderr())
+def _listening(listener: _Listener | None) -> Iterator[None]:
+    token = _listener.set(listener)
     try:
         yield
     finally:

@@ -1,24 +1,26 @@
 """Results to the files of a build."""
 
 import platform
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from importlib.metadata import version
-from typing import Any, Literal
+from typing import Any
 
 from pcreport import console
+from pcreport.config.formats import DOCUMENT_FORMATS
 from pcreport.document.authoring import author_content
 from pcreport.document.document import Document
 from pcreport.document.report import compose
 from pcreport.figures.job import FigureJob
 from pcreport.figures.plan import plan_figures
+from pcreport.processes import aside
 from pcreport.stats.model_file import model_bytes
 from pcreport.stats.results import Results
+from pcreport.writers.drawings import draw
 from pcreport.writers.html import html_bytes
 from pcreport.writers.pdf import PdfUnavailableError, pdf_bytes
 from pcreport.writers.tables import csv_bytes
 
 _LIBRARIES = ("pcreport", "numpy", "scipy", "pandas", "pyarrow", "statsmodels", "matplotlib", "weasyprint")
-_DOCUMENTS = {"html", "pdf", "docx"}
 
 
 def versions() -> dict[str, str]:
@@ -49,39 +51,41 @@ def report_files(
         from pcreport.writers.xlsx import xlsx_bytes
 
         files["report.xlsx"] = xlsx_bytes(results)
-    if _DOCUMENTS.isdisjoint(formats):
+    if DOCUMENT_FORMATS.isdisjoint(formats):
         return files
     console.progress("Writing the report")
     jobs = plan_figures(results, color=results.config.settings.report.style.color, private=private)
+    drawing = aside(draw, jobs, "svg")
     document = compose(results, author_content(results, private), jobs, record, private)
     attachments = {"config.yaml": results.config.text.encode(), "model.json": files["model.json"]}
-    return files | document_files(document, jobs, formats, attachments)
+    return files | document_files(document, jobs, formats, attachments, drawing)
 
 
 def document_files(
-    document: Document, jobs: list[FigureJob], formats: Collection[str], attachments: dict[str, bytes]
+    document: Document,
+    jobs: list[FigureJob],
+    formats: Collection[str],
+    attachments: dict[str, bytes],
+    drawing: Callable[[], dict[str, bytes]] | None = None,
 ) -> dict[str, bytes]:
-    """Any document and its figures, as report.html, report.pdf and report.docx."""
-    drawings = _draw(jobs, "svg")
+    """Any document and its figures, as report.html, report.pdf and report.docx.
+
+    `drawing` gives the figures, if the caller has already set them going.
+    """
+    drawings = (drawing or aside(draw, jobs, "svg"))()
     files = {f"figures/{name}.svg": svg for name, svg in drawings.items()}
-    needs_html = "html" in formats
-    if "pdf" in formats:
-        console.progress("Typesetting the PDF")
-        try:
-            files["report.pdf"] = pdf_bytes(document, drawings, attachments)
-        except PdfUnavailableError as error:
-            console.say(str(error))
-            needs_html = True
-    if needs_html:
+    typesetting = aside(pdf_bytes, document, drawings, attachments) if "pdf" in formats else None
+    if "html" in formats:
         files["report.html"] = html_bytes(document, drawings)
     if "docx" in formats:
         from pcreport.writers.docx import docx_bytes
 
-        files["report.docx"] = docx_bytes(document, _draw(jobs, "png"))
+        files["report.docx"] = docx_bytes(document, draw(jobs, "png"))
+    if typesetting:
+        console.progress("Typesetting the PDF")
+        try:
+            files["report.pdf"] = typesetting()
+        except PdfUnavailableError as error:
+            console.say(str(error))
+            files["report.html"] = html_bytes(document, drawings)
     return files
-
-
-def _draw(jobs: list[FigureJob], kind: Literal["svg", "png"]) -> dict[str, bytes]:
-    from pcreport.figures.render import render
-
-    return {job.name: render(job, kind) for job in jobs}

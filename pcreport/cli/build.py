@@ -3,24 +3,39 @@
 import argparse
 from pathlib import Path
 
-from pcreport.cli.options import AddCommand, add_formats, add_outside_files
+from pcreport.cli.options import AddCommand, add_formats, add_outside_files, add_scheduler, workplace
 from pcreport.config.formats import parse_formats
 
 
 def register(add_command: AddCommand) -> None:
     command = add_command("build", help="fit a config and write its report")
-    command.add_argument("config", type=Path, metavar="CONFIG")
-    command.add_argument("--out", type=Path, metavar="DIR", help="default: output/<config name>/")
+    command.add_argument("configs", type=Path, nargs="+", metavar="CONFIG")
+    command.add_argument(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="default: output/<config name>/; several configs get a subfolder each",
+    )
     add_formats(command)
     add_outside_files(command)
+    add_scheduler(command)
     command.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
     from pcreport.config.loader import load_config
 
-    formats, config = parse_formats(options.formats), load_config(options.config, options.allow_outside_files)
-    from pcreport.pipeline import build
+    formats = parse_formats(options.formats)
+    if len(options.configs) > 1:
+        with workplace(options, formats=()):
+            from pcreport.portfolio import build_portfolio
 
-    build(config, out=options.out, formats=formats)
+            return build_portfolio(
+                options.configs, options.out or Path("output"), formats, options.allow_outside_files
+            )
+    config = load_config(options.configs[0], options.allow_outside_files)
+    with workplace(options, formats):
+        from pcreport.pipeline import build
+
+        build(config, out=options.out, formats=formats)
     return 0

@@ -1,10 +1,12 @@
 """Options that several commands share."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
-from pcreport.config.formats import DEFAULT_FORMATS, FORMATS
+from pcreport.config.formats import DEFAULT_FORMATS, DOCUMENT_FORMATS, FORMATS
 from pcreport.errors import InputError
 
 AddCommand = Callable[..., argparse.ArgumentParser]
@@ -23,6 +25,26 @@ def add_outside_files(command: argparse.ArgumentParser) -> None:
         action="store_true",
         help="let the config use text, a logo or templates from outside its own folder",
     )
+
+
+def add_scheduler(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--scheduler", metavar="ADDRESS", help="work on the Dask cluster at this address")
+
+
+@contextmanager
+def workplace(options: argparse.Namespace, formats: Collection[str]) -> Iterator[None]:
+    """The second core, and the cluster if one was named. Enter it before importing numpy."""
+    from pcreport.processes import second_core
+    from pcreport.writers.drawings import preload
+
+    with ExitStack() as stack:
+        if DOCUMENT_FORMATS.intersection(formats):
+            stack.enter_context(second_core(partial(preload, formats)))
+        if getattr(options, "scheduler", None):
+            from pcreport.data.cluster import connected
+
+            stack.enter_context(connected(options.scheduler))
+        yield
 
 
 def add_reading(command: argparse.ArgumentParser) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pcreport.errors import InputError, suggestion
 
 FORMATS = ("html", "pdf", "docx", "xlsx", "tables")
+DOCUMENT_FORMATS = frozenset({"html", "pdf", "docx"})
 DEFAULT_FORMATS = ("html", "pdf", "tables")
 
 

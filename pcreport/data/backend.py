@@ -1,6 +1,5 @@
 """Where partitions of blocks are kept and worked on. This one is local: threads, memory and a scratch file."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from pcreport.data.block import Block
 from pcreport.data.spill import Shelf, SpilledBlocks
+from pcreport.processes import cores
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -34,10 +34,6 @@ class Backend(Protocol):
 
     def apply(self, function: Callable[[Sequence[Block]], T], handles: Sequence[Handle]) -> Iterable[T]:
         """The results, in order."""
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @cache

@@ -1,0 +1,70 @@
+"""Work in other processes: a second core for figures and the PDF, and a pool for many builds."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+_second_core: ContextVar[Executor | None] = ContextVar("second_core", default=None)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _follow_parent() -> None:
+    """The parent handles Ctrl-C, and a worker must not outlive a parent that was killed."""
+
+    def exit_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+@contextmanager
+def process_pool(workers: int) -> Iterator[Executor]:
+    # A fork inherits the imports, but is safe only on Linux and only without other threads.
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(
+        workers, multiprocessing.get_context("fork" if can_fork else "spawn"), _follow_parent
+    )
+    try:
+        yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+
+
+@contextmanager
+def second_core(warm_up: Callable[[], None]) -> Iterator[None]:
+    """On small data the imports are the cost, so another process starts on its share of them at once."""
+    if cores() < 2 or "numpy" in sys.modules:
+        yield
+        return
+    with process_pool(1) as pool:
+        pool.submit(warm_up)
+        token = _second_core.set(pool)
+        try:
+            yield
+        finally:
+            _second_core.reset(token)
+
+
+def aside(function: Callable[..., T], *arguments: Any) -> Callable[[], T]:
+    """Starts a call on the second core if there is one. Call what it returns for the result."""
+    pool = _second_core.get()
+    return pool.submit(function, *arguments).result if pool else partial(function, *arguments)
