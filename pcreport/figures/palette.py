@@ -58,8 +58,9 @@ class Palette:
         ]
 
     def diverging(self, value: float) -> str:
-        """For a value from −1 to 1."""
-        return tint(self.main if value > 0 else self.contrast, min(abs(value), 1) ** 1.4)
+        """For a value from −1 to 1; light enough to carry dark text."""
+        strength = min(abs(value), 1) ** 1.3
+        return tint(self.main, 0.56 * strength) if value > 0 else tint(self.contrast, 0.9 * strength)
 
 
 def for_text(color: str) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from pcreport.figures.palette import INK, MUTED, SOFT, WHITE, Palette, lightness
+from pcreport.figures.palette import MUTED, SOFT, Palette
 from pcreport.figures.panel import Panel, row_labels, row_pitch, small_multiples
 from pcreport.figures.scale import Scale, decimal
 from pcreport.figures.sheet import LEADING, SMALL, TEXT, WIDTH, Box, Floats, Sheet
@@ -82,8 +82,7 @@ def heatmap(palette: Palette, *, correlations: Floats, labels: list[str], titles
             if np.isfinite(value):
                 y, color = top + (row + 0.5) * pitch, palette.diverging(round(value * 20) / 20)
                 cells[color].append((x, y))
-                ink = WHITE if lightness(color) < 0.52 else INK
-                sheet.text(decimal(value, 2), x + 9, y, size=SMALL, color=ink, align="right")
+                sheet.text(decimal(value, 2), x + 9, y, size=SMALL, align="right")
     half = np.array([across, pitch]) / 2 - 0.5
     for color, centres in cells.items():
         sheet.rectangles(np.array(centres) - half, np.array(centres) + half, color)

@@ -10,6 +10,7 @@ from pcreport.figures.sheet import Floats
 
 MUTED_BELOW = 0.5
 """An input is muted when the plotted components hold less of its variance."""
+_MOST_CIRCLES = 3
 _MOST_LABELS = 20
 _MOST_SUPPLEMENTARY = 8
 _MOST_ARROWS = 40
@@ -30,14 +31,10 @@ def scree(subject: Subject) -> Iterator[FigureJob]:
 
 def circles(subject: Subject) -> Iterator[FigureJob]:
     known = list(subject.correlations.columns)
-    planes = (
-        [(0, 1), (0, 2), (1, 2)]
-        if len(known) == 3
-        else [(0, 1), (2, 3), (4, 5) if len(known) > 5 else (0, 4)]
-    )
-    for plane in [(0,)] if len(known) == 1 else planes:
-        if max(plane) < len(known):
-            yield _circle(subject, [known[at] for at in plane])
+    for first in range(0, min(len(known), 2 * _MOST_CIRCLES), 2):
+        pair = known[first : first + 2]
+        # A component left without a partner is shown against the first.
+        yield _circle(subject, [known[0], *pair] if first and len(pair) == 1 else pair)
 
 
 def _circle(subject: Subject, components: list[str]) -> FigureJob:
