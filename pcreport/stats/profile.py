@@ -13,7 +13,7 @@ Limits = dict[str, tuple[float, float]]
 class Size:
     rows: float
     units: float
-    """Equal clusters that would be as informative if each one's rows were alike; without clusters, the rows."""
+    """The effective number of clusters, were the rows of each one alike; without clusters, the rows."""
 
     def ratios(self, other: "Size") -> tuple[float, float]:
         """The least and the most by which a variance grows, from a sample of this size to the other."""
@@ -61,7 +61,7 @@ class Metric:
 class Development:
     snapshot: Snapshot
     """Of all the rows, or of a hashed sample."""
-    rows: float
+    whole: Size
     offered: int
     """The file's rows that passed the filter, of which `missing` and `left_out` are shares."""
     missing: dict[str, float]

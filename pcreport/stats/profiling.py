@@ -50,7 +50,8 @@ def learn_development(
     snapshot = take_snapshot(Rows.of(blocks), model, _bins(model, sample), means)
     clusters = facts["data"]["clusters"]
     units = n if clusters is None else snapshot.size.units if len(sample) == training.size else clusters
-    optimism, chance = _on_unseen_rows(model, sample.take(slice(_ROWS_FOR_OPTIMISM)), Size(n, units))
+    whole = Size(float(n), float(units))
+    optimism, chance = _on_unseen_rows(model, sample.take(slice(_ROWS_FOR_OPTIMISM)), whole)
     offered = account.read - account.left_out["where", ""]
     lost = sum(count for (step, name), count in account.left_out.items() if _is_lost(model, step, name))
     if eigenvalues is not None:
@@ -59,7 +60,7 @@ def learn_development(
     level = _metrics(performance, "training").get("observed_expected")
     return Development(
         snapshot=snapshot,
-        rows=float(n),
+        whole=whole,
         offered=offered,
         missing={name: count / offered for name, count in sorted(account.missing.items())},
         left_out=lost / offered,
