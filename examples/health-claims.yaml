@@ -41,3 +41,55 @@ scenarios:
 curves:
   - {variable: age, anchor: 40}
   - {variable: chronic_diseases, baseline: observed}
+report:
+  status: final
+  model_id: FREQ-01
+  version: "1.0"
+  owner: Pricing team
+  author: Pricing actuary
+  reviewer: Model validation
+  date: 2027-01-02
+  checklists: [asop-56, naic-glm]
+  text:
+    purpose: >
+      The model estimates yearly physician visits for groups of insured people, as the frequency part of a
+      health plan's cost. This is a worked example on public research data, and supports no actual filing.
+    data: >
+      The records come from sites 1 and 2 of the RAND Health Insurance Experiment, as used by Cameron and
+      Trivedi (2005) and distributed in the R package sampleSelection. Each of the {{ rows.read }} rows is one
+      person in one of up to five study years.
+    data_review: >
+      The file has no missing values, and no person appears twice in one year. Its columns were renamed and
+      rounded. Coinsurance rates of 95% and 100% are merged. Some health measures were imputed at source and
+      are used as they stand. The file was not audited against the experiment's own records.
+    rationale:
+      age: The need for care tends to differ with age.
+      chronic_diseases: Lasting conditions may call for regular visits.
+      physical_limitation: A limitation may mark a condition that needs care.
+      "*_health": People in poorer health may seek care more often.
+      income: Families with more means may find care easier to obtain. The logarithm reduces the skew.
+      education: Schooling may go with a readiness to consult a physician.
+      coinsurance: Use of care may differ with the share of the bill that the patient pays.
+      sex: Women and men may use care differently.
+    method: >
+      The health measures overlap, so the model uses patterns that they share. The retained components
+      hold {{ variance.PC3.cumulative }} of the inputs' variance. Kaiser's rule would keep two;
+      a third is kept because it carries much of the variation in age and mental health. Coinsurance and sex
+      stay outside the components, so that each has a relativity of its own.
+    model: >
+      Visits are counts, and the log link gives relativities that multiply, as in a rating plan. Time insured is
+      the exposure. A person's years resemble each other, so intervals and folds treat each person as one unit.
+    validation: >
+      On persons left out of the fit, the Gini index is {{ performance.reported.validation.gini }}
+      ({{ performance.reported.validation.gini.interval }}), against {{ performance.all_inputs.validation.gini }}
+      with every input entered separately and {{ performance.covariates.validation.gini }} with coinsurance and
+      sex alone. Little ranking power is lost in the reduction to components.
+    stability: >
+      In each of the five study years, total visits lie within 10% of the model's prediction. Those years were
+      all used in the fit, so this is a check on the level and no test of a forecast.
+    limitations: text/health-claims-limitations.md
+    reliance: >
+      The work relies on the experiment's investigators for the data, the health scores and their imputation. It
+      uses no model built by others.
+    changes: This is the first version.
+    review: No second actuary has reviewed this example, and the lines below are unsigned.

@@ -47,3 +47,55 @@ curves:
 review:  # amber and red limits, frozen into model.json; the others keep their defaults
   psi: [0.10, 0.25]
   observed_expected: [0.05, 0.10]
+report:
+  status: final
+  model_id: VALUE-01
+  version: "1.0"
+  owner: Collateral risk team
+  author: Model development
+  reviewer: Model validation
+  date: 2027-01-02
+  checklists: [sr-26-2]
+  text:
+    purpose: >
+      The model gives a first estimate of a house's sale price from its size, age and type, so that an appraisal
+      far from it can be queried. This is a worked example on public data, and no lender uses it.
+    materiality: >
+      Low. The estimate only selects appraisals for a second look, and sets no loan amount or price.
+    data: >
+      The records are {{ rows.read }} house sales in Ames, Iowa, from 2006 to 2010, published by De Cock (2011)
+      and taken from the R package modeldata. The {{ rows.used }} sales up to 2008 fit the model. The later ones
+      are kept for its periodic reviews.
+    data_review: >
+      No value of a variable in the model is missing, and no sale was removed as an outlier. The two kinds of
+      townhouse are merged, as are duplexes and two-family conversions.
+    rationale:
+      Lot_Area: Buyers may pay more for land. The logarithm reduces the skew.
+      Gr_Liv_Area: Living area is the usual basis for comparing houses.
+      "*_SF": These describe the footprint, which living area alone does not.
+      "Garage_*": Buyers may value parking and storage.
+      "Year_*": Newer or remodelled houses may need less work.
+      Full_Bath: Bathrooms indicate the size of household that a house suits.
+      TotRms_AbvGrd: The number of rooms describes how the living area is divided.
+      Bldg_Type: Townhouses and two-family houses may appeal to other buyers.
+      Central_Air: Buyers may expect air conditioning.
+    method: >
+      Large houses tend to be large by every measure, so the inputs overlap. The three retained components
+      hold {{ variance.PC3.cumulative }} of their variance, and Kaiser's rule and parallel analysis agree on that
+      number. Cross-validation would keep {{ retention.cv }}; the smaller model is preferred as easier to explain.
+    model: >
+      Prices are positive and spread more widely as they rise, which suits a gamma distribution. With the log
+      link, each comparison is a percentage: for a house with 10% more living area and all else equal, the model
+      predicts a price {{ scenarios["Living area 10% larger"].ratio }} times as high. If the other inputs follow
+      as they do in the data, the ratio is {{ scenarios["A house that is 10% larger throughout"].ratio }}.
+    validation: >
+      On sales left out of the fit, the model explains {{ performance.reported.validation.deviance_explained }}
+      of the deviance, against {{ performance.all_inputs.validation.deviance_explained }} with every input
+      entered separately. That loss is accepted for a screening tool. Observed prices total
+      {{ performance.reported.validation.observed_expected }} times the predicted.
+    limitations: text/house-prices-limitations.md
+    monitoring: >
+      Each year's sales are to be compared with the frozen model by `pcreport review`, under the limits saved
+      with it. The owner looks into an amber result, and suspends the model after a red one.
+    changes: This is the first version.
+    review: No independent validator has reviewed this example, and the lines below are unsigned.
