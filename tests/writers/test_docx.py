@@ -79,7 +79,7 @@ def test_headings_and_captions_have_words_own_styles(file, page):
 
 
 def test_tables_repeat_their_headers_and_figures_have_alt_text(file, page):
-    assert len(file.element.xpath("//w:tblHeader")) == len(page.xpath("//thead")) > 5
+    assert len(file.element.xpath("//w:tblHeader")) == len(page.xpath("//thead/tr")) > 5
     assert file.element.xpath("//wp:docPr/@descr") == page.xpath("//svg/@aria-label") != []
 
 

@@ -68,6 +68,8 @@ def author_content(results: Results, private: bool = False) -> AuthorContent:
     ledger = Ledger(config.settings, tables, manuscript.specs, manuscript.statements, unexplained)
     for key in REQUIRED:
         ledger.require(key)
+    if editor.waived:
+        ledger.require_section("waivers")
     checklists = tuple(ledger.checklist(name, spec) for name, spec in manuscript.checklists.items())
     owed = tuple(ledger.owed.values())
     findings = list(editor.findings)

@@ -1,6 +1,6 @@
 """Which items of a checklist a document answers, and what its author still owes."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from pcreport.config.schema import Settings
@@ -33,6 +33,10 @@ class Ledger:
     def require(self, statement: str) -> None:
         self._record(self._statement_debts(statement))
 
+    def require_section(self, section: str) -> None:
+        if is_omitted(section, self.settings.report):
+            self._record([self._omission(section)])
+
     def checklist(self, name: str, spec: ChecklistSpec) -> Checklist:
         reasons = self.settings.report.not_applicable.get(name, {})
         items = tuple(self._item(name, item, reasons.get(item.id)) for item in spec.items)
@@ -42,21 +46,24 @@ class Ledger:
         if reason := reason or self._why_inapplicable(item):
             return ChecklistItem(item.id, item.text, "not applicable", None, reason)
         statements, debts = list(item.statements), list(self._control_debts(item))
-        if item.section and not self._is_computed(item.section, item.tables):
+        # A peer report prints the author's words on the model under Methods, and its terms under Estimates.
+        is_among_estimates = (item.section, self.settings.report.kind) == ("model", "peer")
+        computed = "coefficients" if is_among_estimates else item.section
+        if computed and not self._is_computed(computed, item.tables):
             if item.otherwise:
                 statements.append(item.otherwise)
-            elif is_omitted(item.section, self.settings.report):
-                debts.append(self._omission(item.section))
+            elif is_omitted(computed, self.settings.report):
+                debts.append(self._omission(computed))
             else:
                 prompt = f"The analysis has no result for this item. Say why it does not apply: {item.text}"
                 key = f"report.not_applicable.{checklist}.{item.id}"
                 debts.append(Owed(key, f"An answer to item {item.id}", prompt))
         debts += [debt for statement in statements for debt in self._statement_debts(statement)]
         if debts:
-            self._record(iter(debts))
+            self._record(debts)
             titles = "; ".join(dict.fromkeys(debt.title for debt in debts))
             return ChecklistItem(item.id, item.text, "missing", None, f"Owed: {titles}.")
-        section = self.specs[statements[0]].section if statements else item.section or "summary"
+        section = self.specs[statements[0]].section if statements else computed or "summary"
         status: Status = "supplied" if statements or item.control else "computed"
         return ChecklistItem(item.id, item.text, status, home(section, self.settings.report))
 
@@ -104,5 +111,5 @@ class Ledger:
         prompt = "The house style leaves out this section, which the document needs. Restore it."
         return Owed("report.style.omit", f"The section ‘{name}’", prompt)
 
-    def _record(self, debts: Iterator[Owed]) -> None:
+    def _record(self, debts: Iterable[Owed]) -> None:
         self.owed.update({f"{debt.key} {debt.title}": debt for debt in debts})

@@ -92,7 +92,7 @@ def _checklist(config: Config, key: KeyPath, name: str) -> ChecklistSpec:
 
 def broken_references(checklist: ChecklistSpec) -> list[tuple[KeyPath, str]]:
     statements = list(known_statements({"": checklist}))
-    problems: list[tuple[KeyPath, str]] = Field([])
+    problems: list[tuple[KeyPath, str]] = []
 
     def expect(key: KeyPath, name: str | None, noun: str, valid: list[str]) -> None:
         if name is not None and name not in valid:

@@ -14,7 +14,7 @@ from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from pcreport.document.document import Document
 from pcreport.writers.word.inline import Emphasis, Typist
-from pcreport.writers.word.markup import add_page_reference, element, field_mark, open_field, shading
+from pcreport.writers.word.markup import add_page_reference, element, shading
 from pcreport.writers.word.page import TINT, empty_file, text_width
 from pcreport.writers.word.tables import add_table, new_table
 
@@ -30,6 +30,7 @@ _BLOCKS = {
 }
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0e-\x1f\ufffe\uffff]")
 _LIST_INDENT = 300
+_LONGEST_UNBROKEN = 40
 
 
 @dataclass(frozen=True)
@@ -178,26 +179,31 @@ class _Writer:
         return int(definitions.add_num(id).numId)
 
     def pairs(self, node: HtmlElement, place: _Place) -> None:
+        pairs = list(zip(node.xpath(".//dt"), node.xpath(".//dd"), strict=False))
         one_line = self.paragraph(replace(place, style="Control")) if "control" in node.classes else None
-        for name, value in zip(node.xpath(".//dt"), node.xpath(".//dd"), strict=False):
-            paragraph = one_line or self.paragraph(replace(place, style="Fact"))
+        style = "Finding" if "findings" in node.classes else "Fact"
+        for i, (name, value) in enumerate(pairs):
+            paragraph = one_line or self.paragraph(replace(place, style=style))
             self.typist.contents(paragraph, name, Emphasis(style="Grey"))
             paragraph.add_run("\u00a0" if one_line else "\t")
+            if one_line and len(value.text or "") < _LONGEST_UNBROKEN:
+                value.text = (value.text or "").replace(" ", "\u00a0")
             self.typist.contents(paragraph, value, place.emphasis)
             if one_line:
                 paragraph.add_run("\u2003 ")
+            elif i == len(pairs) - 1:
+                paragraph.paragraph_format.space_after = Pt(8)
+            elif style == "Fact":
+                paragraph.paragraph_format.keep_with_next = True
 
     def contents(self, node: HtmlElement, place: _Place) -> None:
+        """Links with page fields. Inside a TOC field, LibreOffice would leave the pages unnumbered."""
         for heading in node.xpath("h2"):
             self.flow(heading, replace(place, style="TOCHeading"))
         links = node.xpath(".//a")
         for link in links:
             paragraph = self.paragraph(replace(place, style="toc1"))
             paragraph.paragraph_format.keep_with_next = link is not links[-1]
-            if link is links[0]:
-                open_field(paragraph, 'TOC \\o "1-1" \\h')
             self.typist.link(paragraph, link, place.emphasis)
             paragraph.add_run("\t")
             add_page_reference(paragraph, link.get("href")[1:])
-            if link is links[-1]:
-                field_mark(paragraph, "end")

@@ -19,24 +19,14 @@ def bookmark_name(id: str) -> str:
     return "_Ref" + hashlib.sha256(id.encode()).hexdigest()[:16]
 
 
-def field_mark(paragraph: Paragraph, kind: str) -> None:
-    paragraph.add_run()._r.append(element("fldChar", fldCharType=kind))
-
-
-def open_field(paragraph: Paragraph, instruction: str) -> None:
-    field_mark(paragraph, "begin")
-    code = element("instrText")
-    code.text = f" {instruction} "
-    code.set(qn("xml:space"), "preserve")
-    paragraph.add_run()._r.append(code)
-    field_mark(paragraph, "separate")
-
-
 def add_field(paragraph: Paragraph, instruction: str, shown: str = "–") -> None:
     """`shown` stands until the word processor has worked the field out."""
-    open_field(paragraph, instruction)
-    paragraph.add_run(shown)
-    field_mark(paragraph, "end")
+    code, result = element("instrText"), element("t")
+    code.text, result.text = f" {instruction} ", shown
+    code.set(qn("xml:space"), "preserve")
+    begin, separate, end = (element("fldChar", fldCharType=kind) for kind in ("begin", "separate", "end"))
+    for part in (begin, code, separate, result, end):
+        paragraph.add_run()._r.append(part)
 
 
 def add_page_reference(paragraph: Paragraph, id: str) -> None:

@@ -18,15 +18,15 @@ from pcreport.writers.word.markup import add_field, border, element, shading
 PAPERS = {"A4": (Mm(210), Mm(297)), "Letter": (Mm(215.9), Mm(279.4))}
 MARGIN = Mm(20)
 # The PDF's typeface is not on readers' machines, and an editable file can't rely on a subset of it.
-TYPEFACE = "Calibri"
-TABLE_POINTS = 9
+TYPEFACE = "Arial"
+TEXT_POINTS, TABLE_POINTS = 9.5, 8
 INK, GREY, RULE, TINT = "1D232A", "59636E", "D5DAE0", "F3F5F7"
 TONES = {"red": "B3261E", "amber": "935700", "green": "1B6B3A", "grey": GREY, "draft": "9A3412"}
 LONGEST_HEADER = 110
 
 
 class _Look(NamedTuple):
-    points: float = 10.5
+    points: float = TEXT_POINTS
     before: float = 0
     after: float = 6
     color: str = INK
@@ -54,22 +54,23 @@ def empty_file(document: Document, kind: str, is_draft: bool, author: str) -> Wo
 def _add_styles(file: WordFile, accent: str, width: Emu) -> None:
     looks = {
         "Normal": _Look(),
-        "Title": _Look(23, 0, 6, accent, True, True),
-        "Subtitle": _Look(11.5, 0, 2, GREY, True, True),
-        "Control": _Look(9.5, 0, 8),
-        "Heading 1": _Look(15, 18, 6, accent, True, True),
-        "Heading 2": _Look(11.5, 11, 3, INK, True, True),
-        "Heading 3": _Look(10.5, 8, 2, INK, True, True),
-        "TOC Heading": _Look(15, 18, 6, accent, True, True),
+        "Title": _Look(21, 0, 6, accent, True, True),
+        "Subtitle": _Look(10.5, 0, 2, GREY, True, True),
+        "Control": _Look(8.5, 0, 8),
+        "Heading 1": _Look(14, 18, 6, accent, True, True),
+        "Heading 2": _Look(10.5, 11, 3, INK, True, True),
+        "Heading 3": _Look(TEXT_POINTS, 8, 2, INK, True, True),
+        "TOC Heading": _Look(14, 18, 6, accent, True, True),
         "toc 1": _Look(after=2),
-        "Lead": _Look(11.5),
-        "Caption": _Look(9.5, 10, 4, INK, True, True),
+        "Lead": _Look(10.5),
+        "Caption": _Look(9, 10, 4, INK, True, True),
         "Figure": _Look(after=4),
-        "Note": _Look(8.5, 4, 10, GREY),
+        "Note": _Look(8, 4, 10, GREY),
         "Table Text": _Look(TABLE_POINTS, after=0),
         "Table End": _Look(4, after=2),
         "Key Figure": _Look(18, 4, 0, accent, True),
         "Fact": _Look(after=2),
+        "Finding": _Look(after=3),
         "Formula": _Look(before=4, after=8),
         "Owed": _Look(before=2),
         "Quote": _Look(),
@@ -89,8 +90,9 @@ def _add_styles(file: WordFile, accent: str, width: Emu) -> None:
         styles[name].paragraph_format.tab_stops.add_tab_stop(width, WD_TAB_ALIGNMENT.RIGHT)
     contents = styles["toc 1"].paragraph_format.tab_stops
     contents.add_tab_stop(width, WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)
-    fact = styles["Fact"].paragraph_format
-    fact.left_indent, fact.first_line_indent = Mm(44), Mm(-44)
+    for name, indent in {"Fact": 40, "Finding": 18}.items():
+        hanging = styles[name].paragraph_format
+        hanging.left_indent, hanging.first_line_indent = Mm(indent), Mm(-indent)
     for name, decoration in {
         "Control": element("pBdr", border("bottom", accent, 12, 6)),
         "Formula": shading(TINT),
@@ -114,7 +116,7 @@ def _apply(style: Any, look: _Look, base: Any) -> None:
     font.color.rgb = RGBColor.from_string(look.color)
     paragraph.space_before, paragraph.space_after = Pt(look.before), Pt(look.after)
     paragraph.keep_with_next, paragraph.widow_control = look.keep_with_next, True
-    paragraph.line_spacing = 1.0 if look.points != 10.5 else 1.08
+    paragraph.line_spacing = 1.15 if look.points in (TEXT_POINTS, 10.5) else 1.05
 
 
 def _add_table_style(file: WordFile) -> None:

@@ -16,7 +16,7 @@ Fill = Callable[[_Cell, HtmlElement, bool], None]
 """Writes an element's content into a cell, in bold or not."""
 
 NARROW_SHARE = 0.62
-CHARACTER = Pt(TABLE_POINTS * 0.52)
+CHARACTER = Pt(TABLE_POINTS * 0.56)
 CELL_MARGINS = Pt(10)
 LONGEST_WORD = 24
 
@@ -54,7 +54,10 @@ def add_table(file: WordFile, node: HtmlElement, width: int, fill: Fill, has_not
             _format(cell, content, keep)
             cell_properties = cell._tc.get_or_add_tcPr()
             if is_header:
-                cell_properties.append(element("tcBorders", border("bottom", GREY, 6)))
+                is_blank_above = "spans" in source.classes and "span" not in content.classes
+                rule = element("bottom", val="nil") if is_blank_above else border("bottom", GREY)
+                above = [element("top", val="nil")] if "under" in source.classes else []
+                cell_properties.append(element("tcBorders", *above, rule))
             if is_marked:
                 cell_properties.append(shading(TINT))
             if is_header or is_signed:
@@ -86,6 +89,8 @@ def _format(cell: _Cell, content: HtmlElement, keep_with_next: bool) -> None:
             layout.keep_with_next = True
         if "n" in content.classes or "right" in content.get("style", ""):
             layout.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+        if "span" in content.classes:
+            layout.alignment = WD_ALIGN_PARAGRAPH.CENTER
         if padding := _padding(content):
             layout.right_indent = Emu(padding)
 
@@ -99,11 +104,14 @@ def _widths(rows: list[list[HtmlElement]], count: int, total: int) -> list[int]:
             whole = len(" ".join(words))
             is_number = cell.tag == "td" and "n" in cell.classes
             unbroken = whole if is_number else min(max(map(len, words)), LONGEST_WORD)
-            extra = CELL_MARGINS + _padding(cell)
+            # Headings are bold, and so wider.
+            extra = CELL_MARGINS + _padding(cell) + (2 * CHARACTER if cell.tag == "th" else 0)
             least[at] = max(least[at], unbroken * CHARACTER + extra)
             most[at] = max(most[at], min(whole, 90) * CHARACTER + extra)
     if sum(least) < total < sum(most):
         share = (total - sum(least)) / (sum(most) - sum(least))
         return [round(low + share * (high - low)) for low, high in zip(least, most, strict=True)]
     wanted = most if sum(most) <= total else least
+    if (spare := total - sum(wanted)) > 0:
+        return [width + spare // count for width in wanted]
     return [width * total // sum(wanted) for width in wanted]

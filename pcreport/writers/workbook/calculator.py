@@ -12,10 +12,16 @@ from pcreport.data.design import Variable
 from pcreport.data.evaluate import TRUTH_WORDS, fold_truth_word
 from pcreport.stats.results import Results
 from pcreport.writers.workbook.formulas import LONGEST_FORMULA, formula_of, mean_formula
-from pcreport.writers.workbook.sheet import BOLD, NOTE, Book, Formula, Look, Sheet, Value
+from pcreport.writers.workbook.sheet import BOLD, NOTE, TEXT, Book, Formula, Look, Sheet, Value
 
 LABEL, NAME, VALUE, TRANSFORM, TRANSFORMED, COEFFICIENT, PART, MEAN, DIVISOR, SCALED, FIRST_WEIGHT = range(11)
-TYPED: Look = {"bg_color": "#FFF8DC", "border": 1, "border_color": "#C9CFD6", "align": "right"}
+TYPED: Look = {
+    "bg_color": "#FFF8DC",
+    "border": 1,
+    "border_color": "#C9CFD6",
+    "align": "right",
+    "num_format": "General",
+}
 _RECORD_HEADINGS = ("Variable", "Column", "Value", "Transform", "Transformed value")
 _ORIGINAL_HEADINGS = ("Coefficient per unit", "Value × coefficient")
 
@@ -52,7 +58,7 @@ class _Calculator:
         cells.hide_gridlines(2)
         cells.freeze_panes(0, 1)
         cells.set_column(LABEL, LABEL, 44)
-        cells.set_column(NAME, FIRST_WEIGHT + components, 15)
+        cells.set_column(NAME, FIRST_WEIGHT + components, 17)
         if not has_model:
             cells.set_column(COEFFICIENT, PART, None, None, {"hidden": True})
         self.sheet.title(0, "Calculator", size=16)
@@ -66,7 +72,7 @@ class _Calculator:
         self.row += 2
 
     def _put(self, column: int, value: Value, look: Look | None = None) -> None:
-        self.sheet.put(self.row, column, value, look)
+        self.sheet.put(self.row, column, value, TEXT if column in (LABEL, NAME) else look)
 
     def _at(self, column: int) -> str:
         return str(cell(self.row, column))
@@ -127,7 +133,7 @@ class _Calculator:
         transformed = float(variable.transformed(np.array([value]))[0])
         self._label(variable, role)
         self._put(VALUE, value, TYPED)
-        self._put(TRANSFORM, variable.transform, {"indent": 1})
+        self._put(TRANSFORM, variable.transform, TEXT)
         self._put(TRANSFORMED, Formula(f"IF(ISNUMBER({typed}),{transform},NA())", transformed))
         return transformed
 
@@ -195,7 +201,9 @@ class _Calculator:
             coefficient = self.per_unit[variable.terms[index - 1]] if index else 0.0
             values: list[Value] = [variable.name, label, variable.levels[index], coefficient]
             for column, value in enumerate(values):
-                self.categories.put(self.category_rows, column, value)
+                self.categories.put(
+                    self.category_rows, column, value, TEXT if isinstance(value, str) else None
+                )
             self.category_rows += 1
         labels, coefficients = (xl_range_abs(first, at, self.category_rows - 1, at) for at in (1, 3))
         return f"Categories!{labels}", f"Categories!{coefficients}"
@@ -221,7 +229,7 @@ class _Calculator:
         per_exposure = "Prediction per unit of exposure" if exposure else "Prediction"
         labels = ("Intercept", "Scores or inputs", "Other variables", "Linear predictor", per_exposure)
         for row, label in enumerate(labels, 4):
-            sheet.put(row, LABEL, label, BOLD if label == "Prediction" else None)
+            sheet.put(row, LABEL, label, TEXT | BOLD if label == "Prediction" else TEXT)
         routes = []
         for column, (constant, part) in enumerate(
             ((intercept, scores), (self.per_unit["Intercept"], inputs)), 1
@@ -235,7 +243,7 @@ class _Calculator:
             inverse = mean_formula(model.family, cell(7, column))
             sheet.put(8, column, Formula(inverse, mean), None if exposure else BOLD)
             if exposure:
-                sheet.put(9, LABEL, "Prediction", BOLD)
+                sheet.put(9, LABEL, "Prediction", TEXT | BOLD)
                 sheet.put(
                     9,
                     column,
@@ -244,6 +252,6 @@ class _Calculator:
                 )
         size = 1 + abs(intercept) + abs(self.per_unit["Intercept"]) + abs(routes[0])
         agree = "Yes" if abs(routes[0] - routes[1]) <= 1e-9 * size else "No"
-        sheet.put(10, LABEL, "The two equations agree")
+        sheet.put(10, LABEL, "The two equations agree", TEXT)
         check = 'IF(ABS(B8-C8)<=1E-9*(1+ABS(B5)+ABS(C5)+ABS(B8)),"Yes","No")'
         sheet.put(10, 1, Formula(check, agree), {"align": "right"})

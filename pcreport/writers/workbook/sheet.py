@@ -10,6 +10,8 @@ from pcreport.config.report import ReportSpec
 Look = dict[str, Any]
 NOTE: Look = {"font_color": "#59636E"}
 BOLD: Look = {"bold": True}
+TEXT: Look = {"align": "left", "indent": 1}
+"""Indented, to stand clear of a number on its left."""
 PAPER_CODES = {"Letter": 1, "A4": 9}
 
 
@@ -20,6 +22,12 @@ class Formula(NamedTuple):
 
 
 Value = Formula | str | float | bool | None
+
+
+def _number_look(value: float) -> Look:
+    if value and not 1e-4 <= abs(value) < 1e11:
+        return {"num_format": "0.000E+00"}
+    return {"num_format": "#,##0.000000" if abs(value) < 1e3 else "#,##0.00"}
 
 
 @dataclass
@@ -48,7 +56,8 @@ class Sheet:
     cells: Any
 
     def put(self, row: int, column: int, value: Value, look: Look | None = None) -> None:
-        format = self.book.format(look or {})
+        shown = value.value if isinstance(value, Formula) else value
+        format = self.book.format((_number_look(shown) if isinstance(shown, float) else {}) | (look or {}))
         if isinstance(value, Formula):
             is_shown = isinstance(value.value, str) or math.isfinite(value.value)
             self.cells.write_formula(
@@ -65,9 +74,10 @@ class Sheet:
             self.cells.write_number(row, column, value, format)
 
     def title(self, row: int, text: str, size: int = 12) -> None:
+        self.cells.set_row(row, 1.6 * size)
         self.put(row, 0, text, BOLD | {"font_size": size, "font_color": self.book.report.style.color})
 
     def headings(self, row: int, names: Iterable[str], numeric: Iterable[bool]) -> None:
         look = BOLD | {"bg_color": "#E6EAEE", "bottom": 1, "text_wrap": True, "valign": "bottom"}
         for column, (name, is_numeric) in enumerate(zip(names, numeric, strict=False)):
-            self.put(row, column, name, look | {"align": "right" if is_numeric else "left"})
+            self.put(row, column, name, look | ({"align": "right"} if is_numeric else TEXT))

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from pcreport.errors import InputError
-from pcreport.writers.workbook.sheet import NOTE, Book, Look, Sheet
+from pcreport.writers.workbook.sheet import NOTE, TEXT, Book, Look, Sheet
 
 MOST_ROWS = 1_048_575
 WIDEST_COLUMN = 70
@@ -22,6 +22,7 @@ _DESCRIPTIONS = {
     "representation": "The share of each input's variance that is retained",
     "supplementary": "Correlations of other columns with the components",
     "group_means": "The inputs by group",
+    "associations": "Each input's own association with the response",
     "terms": "The fitted terms, with their tests",
     "fit": "Deviance and dispersion",
     "coefficients": "The model in the original variables",
@@ -61,7 +62,7 @@ def write_contents(sheet: Sheet, title: str, names: list[str]) -> None:
     sheet.headings(3, ("Sheet", "Holds"), (False, False))
     for row, name in enumerate(names, 4):
         sheet.cells.write_url(row, 0, f"internal:'{name}'!A1", string=name)
-        sheet.put(row, 1, _DESCRIPTIONS.get(name))
+        sheet.put(row, 1, _DESCRIPTIONS.get(name), TEXT)
     notes = (
         "Cells hold full precision, and an empty cell has no estimate.",
         "conf_low and conf_high allow for the estimation of the components; those ending in _fixed do not.",
@@ -85,12 +86,8 @@ def add_table(book: Book, name: str, table: pd.DataFrame) -> None:
         longest = 12 if numeric[at] else max((len(str(value)) for value in values), default=0)
         sheet.cells.set_column(at, at, min(max(longest, len(column)) + 3, WIDEST_COLUMN))
         are_whole = numeric[at] and all(value is None or value % 1 == 0 for value in values)
+        look: Look = {"num_format": "#,##0"} if are_whole else {}
+        if not numeric[at]:
+            look = TEXT | {"text_wrap": longest > WIDEST_COLUMN}
         for row, value in enumerate(values, 1):
-            look = number_look(value, are_whole) if numeric[at] and value is not None else None
-            sheet.put(row, at, value, look or {"text_wrap": longest > WIDEST_COLUMN})
-
-
-def number_look(value: float, is_whole: bool = False) -> Look:
-    if value and not 1e-3 <= abs(value) < 1e11:
-        return {"num_format": "0.000E+00"}
-    return {"num_format": "#,##0" if is_whole or abs(value) >= 1e6 else "#,##0.0000"}
+            sheet.put(row, at, value, look)

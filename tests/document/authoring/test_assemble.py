@@ -77,17 +77,22 @@ def test_markdown_cannot_add_markup_or_load_anything(purpose):
     assert html.count("<a ") == 1
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_saved_on_windows(purpose, encoding):
     text = "The café’s “budget” is £300 – a naïve figure.\n\n- one\n- two\n"
     assert purpose(text.replace("\n", "\r\n"), encoding) == purpose(text)
+
+
+def test_a_legacy_encoding_is_refused_and_not_garbled(purpose):
+    with pytest.raises(InputError, match=r"purpose\.md.*Save it as UTF-8"):
+        purpose("£300", "cp1252")
 
 
 def test_quotations_print_the_results(purpose, results):
     row = results.scenarios.set_index("quantity").loc["difference"]
     name = 'scenarios["Ten_years_*older*"].difference'
     assert purpose(f"{{{{ {name} }}}} ({{{{ {name}.interval }}}})") == (
-        f"<p>{row.estimate:.1f} ({row.conf_low:.1f} to {row.conf_high:.1f})</p>\n"
+        f"<p>{row.estimate:.1f} ({row.conf_low:.1f} to {row.conf_high:.1f})</p>\n".replace("-", "−")
     )
     assert purpose("{{ rows.used }}, {{variance.PC3.cumulative}}, \\{{ x }}") == "<p>442, 100%, {{ x }}</p>\n"
 
@@ -128,6 +133,10 @@ def test_only_waivers_in_use_are_listed(content):
     written = content(f"text: {{purpose: The effect of dose., limitations: Few.}}, {waivers}")
     assert written.findings == ()
     assert [(w.reason, w.places) for w in written.waivers] == [("Randomised.", ("Purpose",))]
+    hidden = content(
+        f"text: {{purpose: The effect of dose., limitations: Few.}}, {waivers}, style: {{omit: [waivers]}}"
+    )
+    assert [owed.key for owed in hidden.owed] == ["report.style.omit"]
 
 
 def test_rationale_is_needed_for_each_variable_and_an_exact_name_wins(content):
