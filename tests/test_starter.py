@@ -97,6 +97,11 @@ def test_components_are_dropped_until_the_classes_overlap(saved, rng):
     assert (config["pca"]["components"], config["model"]["event"]) == (1, "yes")
 
 
+def test_a_mistyped_level_joins_its_twin(saved, rng):
+    config = guessed(saved(y=rng.normal(size=N), sex=["MALE", "male."] + ["male", "female"] * 199), "y")
+    assert config["variables"]["sex"]["merge"] == {"male": ["male", "MALE", "male."]}
+
+
 def test_ratings_are_inputs(saved, rng):
     ratings = {f"q{i}": rng.integers(1, 6, N) for i in range(4)}
     config = guessed(saved(**ratings, sex=rng.choice(["f", "m"], N)))

@@ -58,7 +58,7 @@ def _hint(error: MarkedYAMLError) -> str:
     return "Check the indentation and brackets, and put quotes round text that holds : [ { # or `."
 
 
-def _text(node: ScalarNode) -> str:
+def _text(node: Node) -> str:
     """JSON writes a rare character as two escapes, which ruamel leaves apart."""
     try:
         return str(node.value).encode("utf-16-le", "surrogatepass").decode("utf-16-le")

@@ -11,6 +11,7 @@ import pandas as pd
 from pcreport.arrays import Mask
 from pcreport.config.base import as_text
 from pcreport.data.evaluate import fold_truth_word
+from pcreport.data.sources.names import level_key
 from pcreport.starter.draft import Guess
 
 MAX_LEVELS = 30
@@ -117,12 +118,17 @@ def settle_levels(column: pd.Series, outcomes: Sequence[Mask]) -> tuple[pd.Serie
     thin = [level for level in counts.index if level not in kept]
     merges: dict[str, list[str]] = {}
     if is_category(column):
+        hosts = {level_key(level): level for level in reversed(kept)}
+        slips = {level: hosts[level_key(level)] for level in thin if level_key(level) in hosts}
+        thin = [level for level in thin if level not in slips]
         while thin and kept and is_thin(thin):
             thin.append(kept.pop())
         other = "other" + "_" * max(
             (len(level) - 4 for level in kept if level.rstrip("_") == "other"), default=0
         )
         merges = {other: sorted(thin)} if thin else {}
+        for slip, host in slips.items():
+            merges.setdefault(host if host in kept else other, [host]).append(slip)
     elif kept:
         # Codes are often ordered, so a thin one joins its neighbour.
         joined = {level: [level] for level in kept}

@@ -16,6 +16,11 @@ def loose(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", tidy(name)).casefold().split())
 
 
+def level_key(label: str) -> str:
+    """The same for labels that are probably one level typed twice, such as male, MALE and "male."."""
+    return loose(label).rstrip(".")
+
+
 def match_column(name: str, columns: Sequence[str]) -> str | None:
     """The column of exactly this name, else the only one that differs in case, spaces or Unicode form."""
     if name in columns:
