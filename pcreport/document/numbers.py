@@ -1,8 +1,8 @@
 """Numbers as a typesetter would print them: true minus signs, no `nan`, no `-0.00`, no `1e-05`."""
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple, TypeGuard
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, TypeGuard
 
 ABSENT = "–"
 MINUS = "−"
@@ -13,6 +13,8 @@ SMALLEST_COUNT = 5
 MOST_DECIMALS = 7
 LARGEST_PLAIN = 1e13
 CURRENCIES = frozenset("$£€¥₹")
+YEAR = "calendar year"
+"""A unit that is not printed, and whose numbers take no thousands separator."""
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -50,7 +52,11 @@ def number(value: float | None, digits: int = 3) -> str:
 
 def plain(value: float | None, digits: int = 4) -> str:
     """Like `number`, without trailing zeros: for values that someone typed, and for equations."""
-    mantissa, times, power = number(value, digits).partition(f"{NO_BREAK}×")
+    return without_zeros(number(value, digits))
+
+
+def without_zeros(text: str) -> str:
+    mantissa, times, power = text.partition(f"{NO_BREAK}×")
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + times + power
 
 
@@ -79,7 +85,7 @@ def alike(values: Iterable[float | None], digits: int = 3) -> list[str]:
     largest = max(map(abs, finite), default=0)
     if not largest or decimals_for(largest, digits) > MOST_DECIMALS:
         return [number(value, digits) for value in every]
-    decimals = decimals_for(largest, digits)
+    decimals = decimals_for(largest, digits + (largest >= 1000))
     if (gap := max(finite) - min(finite)) > largest * 1e-7:
         decimals = min(max(decimals, decimals_for(gap, 2)), decimals + 3)
     return [_apart_from_bounds(value, decimals) for value in every]
@@ -91,7 +97,7 @@ def interval(
     high: float | None,
     like: tuple[float | None, float | None] = (None, None),
 ) -> Interval:
-    """All three to the second digit of the interval's shorter arm, or that of the limits `like`."""
+    """All three to the second digit of twice the shorter arm, of this interval or of the limits `like`."""
     if not (known(estimate) and known(low) and known(high)):
         return Interval(number(estimate), "", "")
     arm = min(estimate - low, high - estimate)
@@ -103,11 +109,17 @@ def interval(
         return Interval(number(estimate, 2), number(low, 2), number(high, 2))
     if known(like[0]) and known(like[1]) and like[0] < estimate < like[1]:
         arm = min(estimate - like[0], like[1] - estimate, 10 * arm)
-    decimals = decimals_for(arm, 2)
+    decimals = decimals_for(2 * arm, 2)
     if decimals > MOST_DECIMALS or size >= LARGEST_PLAIN:
         digits = [max(decimals - decimals_for(value, 1) + 1, 1) for value in (estimate, low, high)]
         return Interval(*map(_scientific, (estimate, low, high), digits))
     return Interval(*(_showing_sign(value, decimals) for value in (estimate, low, high)))
+
+
+def limits_of(row: Mapping[str, Any]) -> tuple[float | None, float | None]:
+    """A table row's total interval, or else its fixed one."""
+    suffix = "" if known(row.get("conf_low")) or known(row.get("conf_high")) else "_fixed"
+    return row.get(f"conf_low{suffix}"), row.get(f"conf_high{suffix}")
 
 
 def percent(share: float | None, decimals: int = 0) -> str:
@@ -136,14 +148,18 @@ def p_value(value: float | None) -> str:
     return ">0.99" if value > 0.99 else fixed(value, 3 if value < 0.0995 else 2)
 
 
-def with_unit(text: str, unit: str | None) -> str:
-    """A formatted number in its unit: −$300, 12% or 10 years."""
+def with_unit(text: str, unit: str | None, words: bool = True) -> str:
+    """A formatted number in its unit: −$300, 12% or 10 years. Without `words`, only a symbol is added."""
+    if unit == YEAR:
+        return text.replace(",", "")
     if not unit or text == ABSENT:
         return text
     if unit in CURRENCIES:
         sign = text[0] if text[0] in (MINUS, "+") else ""
         return f"{sign}{unit}{text.removeprefix(sign)}"
-    return f"{text}{unit}" if unit in ("%", "°") else f"{text}{NO_BREAK}{unit}"
+    if unit in ("%", "°"):
+        return f"{text}{unit}"
+    return f"{text}{NO_BREAK}{unit}" if words else text
 
 
 def _apart_from_bounds(value: float | None, decimals: int) -> str:

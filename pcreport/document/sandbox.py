@@ -34,6 +34,7 @@ class Sandbox:
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
+            optimized=False,
             auto_reload=False,
             cache_size=-1,
             # Compiling takes several times as long as rendering. Entries are checked against their source.
@@ -161,10 +162,9 @@ def _p_clause(value: float) -> str:
 
 
 def _interval(row: Mapping[str, Any], unit: str | None = None) -> numbers.Interval:
-    """A row's estimate with its total interval, or with the fixed one if it has no other."""
-    suffix = "" if "conf_low" in row else "_fixed"
-    parts = numbers.interval(row["estimate"], row.get(f"conf_low{suffix}"), row.get(f"conf_high{suffix}"))
-    return numbers.Interval(*(part and numbers.with_unit(part, unit) for part in parts))
+    estimate, *limits = numbers.interval(row["estimate"], *numbers.limits_of(row))
+    low, high = (limit and numbers.with_unit(limit, unit, words=False) for limit in limits)
+    return numbers.Interval(numbers.with_unit(estimate, unit), low, high)
 
 
 FILTERS: dict[str, Any] = {
@@ -178,6 +178,7 @@ FILTERS: dict[str, Any] = {
     "quoted": lambda text: "“" + text + "”",
     "signed": numbers.signed,
     "unit": numbers.with_unit,
+    "symbol": partial(numbers.with_unit, words=False),
     "interval": _interval,
     "alike": numbers.alike,
     "counted": _counted,

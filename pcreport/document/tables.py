@@ -114,10 +114,7 @@ def _spans(overs: list[str]) -> list[tuple[str, int]]:
 
 
 def _estimate(row: Row) -> str:
-    suffix = "" if numbers.known(row.get("conf_low")) else "_fixed"
-    return numbers.interval(
-        row["estimate"], row.get(f"conf_low{suffix}"), row.get(f"conf_high{suffix}")
-    ).estimate
+    return numbers.interval(row["estimate"], *numbers.limits_of(row)).estimate
 
 
 def _limits(row: Row, suffix: str = "") -> str:
@@ -139,7 +136,7 @@ _CELL: dict[str, Callable[[Any], str]] = {
     "four": lambda value: numbers.fixed(value, 4),
     "six": lambda value: numbers.fixed(value, 6),
     "error": lambda value: numbers.number(value, 2),
-    "given": lambda value: numbers.plain(value, 7),
+    "given": lambda value: numbers.plain(value, 6),
     "worked": lambda value: numbers.fixed(value, 0 if value in (0, 1) else 5 if abs(value) < 1000 else 2),
     "total": lambda value: numbers.plain(round(value, 4), 12),
     "percent": numbers.percent,

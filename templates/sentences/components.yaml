@@ -36,7 +36,8 @@ variance_note: >-
   {{ components.total | count }} components. {{ say("words.in_full", name="variance") }}{% endif %}
   {% if components.variance | length > k %}Retained components are in bold.{% endif %}
 reading: >-
-  {% if components.has_correlations %}The figures in brackets are the inputs’ correlations with the score.
+  {% if components.has_correlations %}The figures in brackets are the inputs’ correlations with the score: a record
+  with a high score tends to be high where they are positive and low where they are negative.
   {% else %}The figures in brackets are weights; without eigenvalues, the correlations are unknown.{% endif %}
   A component’s sign is arbitrary: reversing it changes no {{ "prediction" if has_model else "conclusion" }}.
   {% if components.descriptions | selectattr("name") | list %}The names are the author’s.{% endif %}
@@ -48,7 +49,7 @@ description: >-
   {% set up, down = say("components.side", high), say("components.side", low) %}
   {% if share is not none %}holds {{ share | percent(1) }} of the variance{{ ". It" if not faint else
   ", and no input is closely tied to it. It" }}{% endif %}
-  {% if up and down %}opposes {{ up }}, at high scores, to {{ down }}, at low scores.
+  {% if up and down %}opposes {{ up }} to {{ down }}.
   {% elif (high.named + low.named) | length == 1 %}mainly follows {{ up or down }}{{ ", in reverse" if down }}.
   {% else %}{{ "rises with" if up else "falls with" }} {{ up or down }}, with no input clearly opposed.{% endif %}
 undescribed: >-
@@ -82,7 +83,7 @@ circle_note: >-
   {% if components | length == 2 and first %}Each {{ "arrow ends at" if arrows else "point is" }} an input’s
   correlations with the two scores. Read only those near the circle: of these, inputs in the same direction are
   positively correlated, and opposite ones negatively.{% endif %}
-  {% if muted | default(0) %}An input is muted if this plane holds less than {{ muted_below | percent }} of its
+  {% if first and muted | default(0) %}An input is muted if this plane holds less than {{ muted_below | percent }} of its
   variance.{% endif %}
   {% if labelled < inputs %}Only {{ labelled }} of the {{ inputs | count }} inputs are labelled: the best
   represented{{ " in each direction" if not arrows | default(true) }}.{% endif %}

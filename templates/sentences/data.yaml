@@ -17,7 +17,7 @@ complete_cases: >-
   the rest.
 step_read: Read
 step_where: >-
-  Left out by the filter {{ flow.condition }}
+  Left out by the filter, which keeps {{ flow.condition }}
 step_missing: >-
   Left out: {{ label or "a value" }} is missing
 step_missing_other: >-
@@ -34,7 +34,7 @@ role_supplementary: Supplementary, shown but not analysed
 role_response: Response
 role_other: Other columns
 dictionary: >-
-  {{ p | counted("input") | sentence_case }} {{ "enters" if p == 1 else "enter" }} the principal component analysis.
+  The components are built from {{ p | counted("input") }}.
   {% if covariates %}{{ covariates | listing }} {{ "enters" if covariates | length == 1 else "enter" }}
   the model directly, beside the scores.{% endif %}
 hidden: >-

@@ -52,7 +52,7 @@ overdispersion: >-
   {% else %}The total intervals allow for this; the fixed ones and the terms’ tests do not.
   {{ "Consider the quasipoisson or negative_binomial family." if family == "poisson" else "Set model.cluster, or rely on the total intervals." }}{% endif %}
 influential_rows: >-
-  {% if count == 1 or private %}A single {{ unit }} holds {% else %}{{ count }} {{ unit }}s weigh heavily; one holds {% endif %}
+  {% if count == 1 or private %}A single {{ unit }} holds {% else %}{{ count | counted(unit) | sentence_case }} weigh heavily; one holds {% endif %}
   {{ share | percent }} of the variance of the coefficient of {{ labels[0] }}.
   Check {{ "its" if count == 1 or private else "their" }} data, and see whether the conclusions hold without
   {{ "it" if count == 1 or private else "them" }}.
@@ -92,8 +92,8 @@ wording: >-
   ({{ place }}). {{ better }}
 missing_statement: >-
   The author has yet to supply: {{ titles | listing(5) }}.
-  {{ "A final document needs" if final else "Write" }} {{ "it" if titles | length == 1 else "them" }} under
-  {{ keys[0] if keys | length == 1 else "report" }} in the config.
+  {{ "A final document needs" if final else "Write" }} {{ "it" if titles | length == 1 else "them" }} in the config,
+  under {{ keys | listing(1) if keys | length < 3 else keys[0] ~ " and so on" }}.
 missing_glyph: >-
   No font on this machine has {{ codes | listing }}, so the PDF shows a box in {{ "its" if codes | length == 1 else "their" }}
   place. Install a font for that script, such as one of the Noto family, or change the text.

@@ -15,7 +15,8 @@ dispersion: >-
   {% if theta %}Variance = mean + mean² / {{ theta | number }}, estimated
   {% elif family in ("binomial", "poisson") %}Fixed at 1
   {%- if pearson_ratio %}; the Pearson statistic is {{ pearson_ratio | number }} times its degrees of freedom{% endif %}
-  {% elif dispersion %}{{ dispersion | number }}, from the Pearson statistic{% endif %}
+  {% elif dispersion %}{{ dispersion | number }},
+  {{ "the residual variance" if family == "gaussian" else "from the Pearson statistic" }}{% endif %}
 deviance: >-
   {{ deviance | number(4) }} on {{ residual_df | count }} degrees of freedom, against
   {{ null_deviance | number(4) }} for a constant

@@ -15,7 +15,7 @@ components: >-
   "cv": ", by cross-validated deviance and the one-standard-error rule"}[components.rule.name] }}.{% endif %}
 model: >-
   We {{ "applied" if given else "fitted" }} {{ say("words.a_model") }} for {{ say("words.outcome") }} on the
-  component scores{% if covariates %} and {{ covariates | listing(12) }}{% endif %}
+  component scores{% if covariates %}, adjusted for {{ covariates | listing(12) }}{% endif %}
   {%- if roles.offset %}, with {{ roles.offset }} as an offset{% endif %}
   {%- if roles.weights %}, weighted by {{ roles.weights }}{% endif %},
   and transformed its coefficients back to the original inputs.

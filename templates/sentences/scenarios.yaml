@@ -3,7 +3,7 @@ introduction: >-
   {% if scenarios.by_default %}Each scenario compares a record at the means with one that is a standard deviation
   higher in a single input.{% else %}A scenario compares the model’s predictions for two records, or two sets of
   records.{% endif %}
-  The predictions are of {{ say("words.outcome") }}.
+  Each prediction is {{ say("words.outcome") }}.
   {% if scenarios.baselines != ["observed"] %}A record at the means has every number at its mean
   {{- ", and every category mixed in its observed proportions" if has_categories and has_data }}
   {{- ", and every category at its reference level" if has_categories and not has_data }}.{% endif %}
@@ -35,7 +35,7 @@ result: >-
   {% set limits = say("words.interval", low=shown.low, high=shown.high) %}
   The model predicts {{ "an average" if baseline.kind == "observed" else "a" }}
   {{ "value" if baseline.kind == "observed" and say("words.quantity") == "mean" else say("words.quantity") }} of
-  {{ second | unit(unit) }} {{ after_is }}, against {{ first | unit(unit) }}{{ " " ~ before_is if before_is }}:
+  {{ second | unit(unit) }} {{ after_is }}, against {{ first | symbol(unit) }}{{ " " ~ before_is if before_is }}:
   {% if ratio %}{{ shown.estimate }} times {{ "the odds" if link == "logit" else "as high" }}
   {%- else %}a difference of {{ shown.estimate | signed }}{% endif %}{{ " " ~ limits if limits }}.
   {% if open %}The interval leaves the direction open.{% endif %}{% endif %}
@@ -59,5 +59,5 @@ moves_note: >-
   {% if cut %}Only the largest moves per SD are shown. {{ say("words.in_full", name="moves") }}{% endif %}
 levels: >-
   Under this link, the prediction for the average record is not the average prediction. At the means the model
-  predicts {{ shown[0] | unit(unit) }}; its predictions for the rows as they are average {{ shown[1] | unit(unit) }}
-  {%- if shown | length > 2 %}; and the observed mean is {{ shown[2] | unit(unit) }}{% endif %}.
+  predicts {{ shown[0] | unit(unit) }}; its predictions for the rows as they are average {{ shown[1] | symbol(unit) }}
+  {%- if shown | length > 2 %}; and the observed mean is {{ shown[2] | symbol(unit) }}{% endif %}.

@@ -27,5 +27,5 @@ path_alt: >-
   {{- ", and the deviance," if deviance }} against the number of components.
 path_note: >-
   A coefficient that changes much as components are added depends on where the cut was made.
-  {% if shown < terms %}The {{ shown }} inputs with the largest coefficients are drawn.{% endif %}
+  {% if shown < terms %}The {{ shown | counted("input") }} with the largest coefficients are drawn.{% endif %}
   {% if sensitivity.sampled %}From a seeded sample of {{ sensitivity.sampled | counted("row") }}.{% endif %}

@@ -30,7 +30,7 @@ performance: >-
   ({{ level }} interval {{ conf_low | percent(1) }} to {{ conf_high | percent(1) }}){% endif %}
   {%- else %}the model predicts no better than a constant: its deviance explained is
   {{ estimate | percent(1) }}{% endif %}.
-  {% if full is not none and k < p %}A model on all {{ p | count }} inputs
+  {% if full is not none and k < p %}A model on all {{ p | counted("input") }}
   {% if full > 0 %}explains {{ full | percent(1) }}{% else %}predicts no better than a constant{% endif %}.
   {% endif %}
 not_validated: >-
@@ -45,7 +45,7 @@ scenario: >-
   {% set shown = ratio | interval if ratio else difference | interval(unit) %}
   {{ say("words.ratio") if ratio else "difference" }} {{ shown.estimate if ratio else shown.estimate | signed }}
   {%- if shown.low %} {{ say("words.interval", low=shown.low, high=shown.high) }}{% endif %};
-  predicted {{ say("words.quantity") }} {{ second | unit(unit) }} against {{ first | unit(unit) }}.
+  predicted {{ say("words.quantity") }} {{ second | unit(unit) }} against {{ first | symbol(unit) }}.
 no_findings: >-
   None of the automatic checks raised a finding. That is not an approval of the
   {{ "model" if has_model else "analysis" }}.

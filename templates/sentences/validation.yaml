@@ -43,8 +43,8 @@ slope: >-
 ends: >-
   Sorted by prediction into {{ performance.bins }} bins of equal {{ "exposure" if roles.exposure else "size" }},
   the rows have an observed {{ "share" if family == "binomial" else say("words.quantity") }} of
-  {{ shown[0] | unit(unit) }} in the lowest bin and {{ shown[1] | unit(unit) }} in the highest, where the model
-  expects {{ shown[2] | unit(unit) }} and {{ shown[3] | unit(unit) }}.
+  {{ shown[0] | unit(unit) }} in the lowest bin and {{ shown[1] | symbol(unit) }} in the highest, where the model
+  expects {{ shown[2] | symbol(unit) }} and {{ shown[3] | symbol(unit) }}.
 model_null: Constant only
 model_covariates: Covariates only
 model_reported: >-
@@ -73,8 +73,9 @@ by_variable_note: >-
   {{ say("words.in_full", name="observed_expected") }}{% endif %}
 residuals_alt: The residual of each fitted row against its fitted value, and against its leverage where known.
 residuals_note: >-
-  Standardised deviance residuals of the {{ "rows supplied" if given else "fitted rows" }}. Their mean should stay near zero
-  across the fitted values.
+  Standardised deviance residuals of the {{ "rows supplied" if given else "fitted rows" }}. {% if family == "binomial" or counts or family == "tweedie" %}With this kind of response they fall in bands, and
+  need not centre on zero.{% else %}A bend or a funnel across the fitted values is a pattern that the model leaves out.
+  {% endif %}
 influence: >-
   The most that any one {{ say("words.unit_of_analysis") }} holds of a coefficient’s variance is
   {{ share | percent(1) }}, for {{ label }}.

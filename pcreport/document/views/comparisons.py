@@ -77,7 +77,9 @@ def _routes(scenarios: list[Row], routes: dict[str, list[Row]]) -> list[Row]:
 
 
 def _move(reader: Reader, move: Row) -> Row:
-    before, after = numbers.alike([move["before"], move["after"]])
+    before, after = (
+        reader.value(move["variable"], t) for t in numbers.alike([move["before"], move["after"]])
+    )
     caption = reader.design.predictors[move["variable"]].caption
     return {
         "caption": caption,
@@ -143,7 +145,11 @@ def _baseline(reader: Reader, baseline: Baseline) -> Row:
 def _best_anchor(reader: Reader, best: Row) -> str:
     """Transforms are never inverted, so the best anchor of a transformed variable is in transformed units."""
     transform = reader.design.predictors[best["variable"]].transform
-    return f"{transform} = {numbers.plain(best['value'])}" if transform else numbers.plain(best["value"])
+    return (
+        f"{transform} = {numbers.plain(best['value'])}"
+        if transform
+        else reader.value(best["variable"], numbers.plain(best["value"]))
+    )
 
 
 def curves(reader: Reader, figures: Row) -> Row:
@@ -167,7 +173,7 @@ def curves(reader: Reader, figures: Row) -> Row:
     anchors = [
         reader.variable(name)
         | {point["anchor"]: point["variance_factor"] for point in points}
-        | {f"{point['anchor']}_value": point["value"] for point in points}
+        | {"chosen_value": reader.value(name, numbers.plain(specs[name]["anchor"]))}
         | {"best_value": _best_anchor(reader, points[0])}
         for name, points in reader.grouped("anchors", "variable").items()
     ]

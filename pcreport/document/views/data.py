@@ -54,7 +54,9 @@ def dictionary(reader: Reader) -> Row:
     ]
     levels = reader.grouped("levels", "variable")
     variables.sort(key=lambda variable: PARTS.index(variable["part"]))
-    numeric = [_statistics(v) for v in variables if v["mean"] is not None and v["variable"] not in levels]
+    numeric = [
+        _statistics(reader, v) for v in variables if v["mean"] is not None and v["variable"] not in levels
+    ]
     categories = [
         _level(level, reader.private)
         | {"label": "" if at else v["label"], "category": v["label"], "missing": None if at else v["missing"]}
@@ -77,7 +79,7 @@ def dictionary(reader: Reader) -> Row:
     }
 
 
-def _statistics(variable: Row) -> Row:
+def _statistics(reader: Reader, variable: Row) -> Row:
     """All to the third digit of the SD, so that a row reads on one scale."""
     sd = variable["sd"]
     decimals = max(numbers.decimals_for(sd, 3), 0) if sd else 2
@@ -86,6 +88,9 @@ def _statistics(variable: Row) -> Row:
         for name in ("mean", "sd", "low", "q25", "median", "q75", "high")
         if (value := variable[name]) is not None
     }
+    for name in shown.keys() - {"mean", "sd"}:
+        shown[name] = numbers.without_zeros(shown[name])
+    shown = {name: reader.value(variable["variable"], text) for name, text in shown.items()}
     label = f"{variable['label']} ({variable['unit']})" if variable["unit"] else variable["label"]
     quartiles = f"{shown['q25']} to {shown['q75']}" if "q25" in shown else None
     return variable | shown | {"label": label, "quartiles": quartiles}

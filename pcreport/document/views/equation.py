@@ -56,8 +56,13 @@ def _folded(rows: list[Row], across: int) -> list[Row]:
 def _values(reader: Reader, name: str, cells: list[Row]) -> list[Row]:
     """A transformed variable takes a second row."""
 
+    def shown(value: float | None, column: str) -> str | float | None:
+        return reader.value(name, numbers.plain(value, 7)) if column == "value" else value
+
     def across(key: str, column: str) -> Row:
-        return {f"{key} {RECORDS[cell['record']]}": cell["level"] or cell[column] for cell in cells}
+        return {
+            f"{key} {RECORDS[cell['record']]}": cell["level"] or shown(cell[column], column) for cell in cells
+        }
 
     variable = reader.design.predictors[name]
     own = {"label": reader.own_units(name)} | across("value", "value")
@@ -68,6 +73,15 @@ def _values(reader: Reader, name: str, cells: list[Row]) -> list[Row]:
         own,
         {"label": f"… as {variable.transform}"} | across("value", "transformed_value") | standardized,
     ]
+
+
+def _step(cells: list[Row]) -> Row:
+    """The linear predictor and the prediction stand under the parts that they sum."""
+    if cells[0]["coefficient"] is None:
+        return {"style": "chosen"} | {
+            f"contribution {RECORDS[c['record']]}": numbers.number(c["value"], 6) for c in cells
+        }
+    return {f"{what} {RECORDS[c['record']]}": c[what] for c in cells for what in ("value", "contribution")}
 
 
 def samples(reader: Reader) -> Row | None:
@@ -85,12 +99,7 @@ def samples(reader: Reader) -> Row | None:
             row for name in inputs if name not in hidden for row in _values(reader, name, inputs[name])
         ],
         "steps": [
-            {"term": term, "label": reader.label(term), "coefficient": cells[0]["coefficient"]}
-            | {
-                f"{what} {RECORDS[cell['record']]}": cell[what]
-                for cell in cells
-                for what in ("value", "contribution")
-            }
+            {"term": term, "label": reader.label(term), "coefficient": cells[0]["coefficient"]} | _step(cells)
             for term, cells in steps.items()
             if len(steps) <= MOST_STEPS
             or cells[0]["coefficient"] is None

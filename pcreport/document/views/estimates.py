@@ -1,5 +1,6 @@
 """The fitted terms, the coefficients in original units, and what the reduction costs."""
 
+from pcreport.document.numbers import limits_of
 from pcreport.document.views.reader import Reader, Row, leading, shortlist
 
 MOST_TERMS = 60
@@ -77,8 +78,7 @@ def coefficients(reader: Reader) -> Row | None:
 
 
 def spans_zero(row: Row) -> bool:
-    suffix = "" if row.get("conf_low") is not None else "_fixed"
-    low, high = row.get(f"conf_low{suffix}"), row.get(f"conf_high{suffix}")
+    low, high = limits_of(row)
     return low is not None and high is not None and low < 0 < high
 
 

@@ -102,7 +102,7 @@ def run_record(reader: Reader, run: dict[str, Any]) -> Row:
             "versions": dict(versions),
             "software": ", ".join(f"{name}{numbers.NO_BREAK}{version}" for name, version in versions.items()),
             "reading": "; ".join(
-                f"{key.replace('_', ' ')} {_spoken(value)}" for key, value in reading.items() if value
+                f"{key.replace('_', ' ')}: {_spoken(value)}" for key, value in reading.items() if value
             ),
         },
         "totals": sorted(totals, key=lambda row: row["variable"] in inputs)[:MOST_TOTALS],
@@ -112,4 +112,4 @@ def run_record(reader: Reader, run: dict[str, Any]) -> Row:
 def _spoken(value: object) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(_spoken, value))
-    return "tab" if value == "\t" else f"“{value}”"
+    return "tab" if value == "\t" else str(value) if str(value)[:1].isalnum() else f"“{value}”"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from pcreport.config.schema import Settings
+from pcreport.document import numbers
 from pcreport.figures.plans.subject import Subject
 
 Row = dict[str, Any]
@@ -52,7 +53,23 @@ class Reader(Subject):
     def variable(self, name: str) -> Row:
         """How to speak of an input or a covariate. In a sentence, a plain `unit` is the response's."""
         found = self.design.predictors[name]
-        return {"name": name, "label": found.label, "unit_of_input": found.unit, "transform": found.transform}
+        return {
+            "name": name,
+            "label": found.label,
+            "unit_of_input": self.unit(name),
+            "transform": found.transform,
+        }
+
+    def unit(self, name: str) -> str | None:
+        found = self.design.predictors.get(name)
+        if found is None or found.unit:
+            return found.unit if found else None
+        is_year = 1800 < (found.mean or 0) < 2100 and (found.sd or 0) < 80
+        return numbers.YEAR if is_year else None
+
+    def value(self, name: str, text: str) -> str:
+        """A variable's formatted value, for a table that gives the unit elsewhere."""
+        return numbers.with_unit(text, numbers.YEAR) if self.unit(name) == numbers.YEAR else text
 
     def titled(self, term: str) -> str:
         """A fitted term: a component with the author's name for it, or a covariate's label."""
