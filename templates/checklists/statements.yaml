@@ -46,7 +46,7 @@ method:
 model:
   title: Choice of model
   section: model
-  prompt: Say why this distribution, link and set of terms suit the purpose.
+  prompt: Say why this distribution, link and set of terms suit the purpose, and whether any rows were reweighted.
 vendor:
   title: Origin of the model
   section: model
