@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -72,7 +73,13 @@ class Block:
 
     def fold(self, folds: int) -> Indices:
         assert self.slot is not None
-        return self.slot % folds
+        if folds not in self._folds:
+            self._folds[folds] = self.slot % folds
+        return self._folds[folds]
+
+    @cached_property
+    def _folds(self) -> dict[int, Indices]:
+        return {}
 
     def take(self, rows: Mask | Indices | slice) -> Self:
         if isinstance(rows, np.ndarray) and rows.dtype == np.bool_:

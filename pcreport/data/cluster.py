@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import cycle
 from operator import getitem
 from typing import Any, TypeVar
 
@@ -30,11 +31,19 @@ class _Sealed:
 class Cluster:
     client: Any
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return self.client.submit(function, *arguments, pure=False)
+    def submit(self, function: Callable[..., Any], *arguments: Any, worker: str | None = None) -> Any:
+        wish = {"workers": [worker], "allow_other_workers": True} if worker else {}
+        return self.client.submit(function, *arguments, pure=False, **wish)
 
     def make(self, maker: Maker[T], jobs: Sequence[Job]) -> list[tuple[Handle, T]]:
-        made = [self.submit(_Sealed(maker, arguments), *handles) for handles, arguments in jobs]
+        # Every later pass runs where its partition lies, so new partitions are dealt out evenly.
+        workers = cycle(sorted(self.client.nthreads()) or [None])
+        made = [
+            self.submit(
+                _Sealed(maker, arguments), *handles, worker=None if len(handles) == 1 else next(workers)
+            )
+            for handles, arguments in jobs
+        ]
         handles, results = ([self.submit(getitem, pair, i) for pair in made] for i in (0, 1))
         return [(handle, result.result()) for handle, result in zip(handles, results, strict=True)]
 

@@ -32,6 +32,7 @@ class Solution:
     problem: Problem
     parameters: Array
     deviance: float
+    """NaN for a refit, which does not need it."""
 
     @property
     def coefficients(self) -> Array:
@@ -58,16 +59,39 @@ def solve(problem: Problem, start: Array | None = None, tolerance: float = SIDE_
             return (yield from _newton(problem, problem.nearest_parameters(start), tolerance))
         except FitError:
             pass  # The start may be to blame.
+    found, errors = [], []
+    for starting in (_start_at_the_mean, _start_at_the_data):
+        try:
+            found.append((yield from _newton(problem, (yield from starting(problem)), tolerance)))
+        except FitError as error:
+            errors.append(error)
+        if problem.family.has_one_maximum and (found or errors[0].cause != "convergence"):
+            break
+    if not found:
+        raise errors[0]
+    return min(found, key=lambda solution: solution.deviance)
+
+
+def _start_at_the_mean(problem: Problem) -> Task[Array]:
     parameters = np.zeros(problem.size)
     weight, response, scale, offset = yield partial(_start_sums, problem)
     with np.errstate(all="ignore"):
         if problem.family.link == "log":
-            parameters[0] = np.log(np.float64(response) / scale)
+            parameters[0] = np.log(response / scale) - _usual_offset(problem)
         else:
-            parameters[0] = problem.family.curve.of_mean(np.float64(response) / weight) - offset / weight
+            parameters[0] = problem.family.curve.of_mean(response / weight) - offset / weight
     if not np.isfinite(parameters[0]):
         raise FitError("infinite", np.eye(problem.size)[0])
-    return (yield from _newton(problem, parameters, tolerance))
+    return parameters
+
+
+def _start_at_the_data(problem: Problem) -> Task[Array]:
+    """As R does: one step of weighted least squares from means that all but equal the responses."""
+    information, moments = yield partial(_working_sums, problem)
+    if (root := inverse_root(information)) is None:
+        raise FitError("convergence", np.zeros(problem.size))
+    parameters: Array = root.T @ (root @ moments)
+    return parameters
 
 
 def estimate(problem: Problem, start: Array | None = None, tolerance: float = SIDE_FIT) -> Task[Solution]:
@@ -129,7 +153,28 @@ def _weakest_direction(information: Array) -> Array:
 def _start_sums(problem: Problem, view: View) -> Array:
     outcome, offset = view.block.observed, full_offset(view.block, problem.design)
     weight = problem.counts(view.block) * outcome.weight
-    return np.array([weight.sum(), weight @ outcome.y, weight @ np.exp(offset), weight @ offset])
+    scale = weight @ np.exp(offset - _usual_offset(problem))
+    return np.array([weight.sum(), weight @ outcome.y, scale, weight @ offset])
+
+
+def _usual_offset(problem: Problem) -> float:
+    return problem.design.offset.center if problem.design.offset else 0.0
+
+
+def _working_sums(problem: Problem, view: View) -> tuple[Array, Array]:
+    block, family, outcome = view.block, problem.family, view.block.observed
+    mean = outcome.y + 0.1 * (family.is_count or family.name == "tweedie")
+    if family.name == "binomial":
+        mean = (outcome.weight * outcome.y + 0.5) / (outcome.weight + 1)
+    eta, slope = family.curve.of_mean(mean), family.curve.slope
+    weight = problem.counts(block) * outcome.weight * slope(eta, mean) ** 2 / family.variance(mean)
+    working = eta + (outcome.y - mean) / slope(eta, mean) - full_offset(block, problem.design)
+    if problem.held_covariates is not None:
+        working -= view.features(problem.design)[:, problem.design.covariate_slice] @ problem.held_covariates
+    # A Gaussian response may lie where the link has no value.
+    usable = np.isfinite(weight * working)
+    terms = problem.state(view, np.zeros(problem.size)).terms[usable]
+    return (terms.T * weight[usable]) @ terms, (weight * working)[usable] @ terms
 
 
 def _step_sums(

@@ -11,9 +11,10 @@ from pcreport.data.block import Block
 from pcreport.data.design import Design
 from pcreport.data.rows import Rows
 from pcreport.stats.fitting import Fit, choose_components
-from pcreport.stats.glm import Solution, estimate, solve
+from pcreport.stats.glm import Solution, solve
 from pcreport.stats.model import Model
-from pcreport.stats.passes import Task, View, or_none, run_together
+from pcreport.stats.nearby import refit_all
+from pcreport.stats.passes import View, or_none, run_together
 from pcreport.stats.pca import Spectrum
 from pcreport.stats.problem import Fold, Problem
 from pcreport.stats.refits import Relearned, relearn_folds
@@ -43,7 +44,8 @@ class Predictor:
         view, eta = View(block), np.empty((len(self.names), len(block)))
         fold = block.fold(self.folds)
         for index, design in self.designs.items():
-            np.copyto(eta, self.coefficients[index] @ view.features(design).T, where=fold == index)
+            rows = np.flatnonzero(fold == index)
+            eta[:, rows] = self.coefficients[index] @ view.features(design).T.take(rows, axis=1)
         return eta
 
 
@@ -85,7 +87,7 @@ def cross_validate(config: Config, rows: Rows, model: Model, full: Solutions) ->
     folds = config.settings.validation.folds
     learned = relearn_folds(rows, model.design, model.components.scaled, folds)
     problems = [fold.problem(model.family, _components_in(config, rows, fold)) for fold in learned]
-    fitted = run_together(rows, [_fit_fold(p, fold, full) for p, fold in zip(problems, learned, strict=True)])
+    fitted = _fit_folds(rows, problems, learned, full)
     usable = {_fold_of(fold).index: s for fold, s in zip(learned, fitted, strict=True) if s["reported"]}
     if not usable or len(usable) < len(learned) / 2:
         return CrossValidation(None, len(learned), [])
@@ -114,12 +116,17 @@ def _components_in(config: Config, rows: Rows, learned: Relearned) -> int:
     return choose_components(config, training, learned.design, learned.spectrum)[0]
 
 
-def _fit_fold(problem: Problem, learned: Relearned, full: Solutions) -> Task[Solutions]:
-    """The full fits are only starting values, which leave no trace once a fit has converged."""
-    starts = {name: solution.coefficients for name, solution in full.items() if solution}
-    solutions: Solutions = {"reported": (yield from or_none(estimate(problem, starts["reported"])))}
-    if reported := solutions["reported"]:
-        for name, rival in rival_problems(reported.problem, learned).items():
-            if name in starts:
-                solutions[name] = yield from or_none(solve(rival, starts[name]))
-    return solutions
+def _fit_folds(
+    rows: Rows, problems: list[Problem], learned: list[Relearned], full: Solutions
+) -> list[Solutions]:
+    assert full["reported"] is not None
+    reported = refit_all(rows, problems, full["reported"], with_theta=True)
+    rivals = [rival_problems(s.problem, fold) if s else {} for s, fold in zip(reported, learned, strict=True)]
+    fitted: list[Solutions] = [{"reported": solution} for solution in reported]
+    for name, start in full.items():
+        if start and (folds := [i for i, posed in enumerate(rivals) if name in posed]):
+            for i, solution in zip(
+                folds, refit_all(rows, [rivals[i][name] for i in folds], start), strict=True
+            ):
+                fitted[i][name] = solution
+    return fitted

@@ -12,11 +12,11 @@ from pcreport.data.block import Block
 from pcreport.data.rows import Rows
 from pcreport.stats.fitting import Fit
 from pcreport.stats.fixed_covariance import FitSummary, cluster_starts, summarise
-from pcreport.stats.glm import solve
 from pcreport.stats.influence import Influence
 from pcreport.stats.model import Model, Uncertainty
 from pcreport.stats.moments import Gram
-from pcreport.stats.passes import or_none, run, run_together
+from pcreport.stats.nearby import refit_all
+from pcreport.stats.passes import run
 from pcreport.stats.problem import Unit
 from pcreport.stats.refits import relearn
 
@@ -75,11 +75,12 @@ def with_intervals(rows: Rows, fit: Fit, level: float) -> tuple[Model, FitSummar
 
 def _refit_without(rows: Rows, fit: Fit, ids: list[int]) -> Array:
     """How far each unit moves the coefficients; NaN where the rest have no finite estimate."""
+    assert fit.solution is not None
     model, moves = fit.model, []
     for batch in relearn(rows, model.design, model.components.scaled, [Unit(unit) for unit in ids]):
         problems = [learned.problem(model.family, model.components.k) for learned in batch]
-        tasks = [or_none(solve(problem, model.coefficients, _REFIT_TOLERANCE)) for problem in problems]
-        moves += [model.coefficients - (s.coefficients if s else np.nan) for s in run_together(rows, tasks)]
+        solutions = refit_all(rows, problems, fit.solution, _REFIT_TOLERANCE)
+        moves += [model.coefficients - (s.coefficients if s else np.nan) for s in solutions]
     return np.array(moves).reshape(len(ids), len(model.coefficients))
 
 

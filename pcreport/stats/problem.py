@@ -90,7 +90,11 @@ class Problem:
         """The coefficient of each feature. It also maps each row of a matrix, as it is linear."""
         k = self.components.k
         inputs = parameters[..., 1 : 1 + k] @ self.components.projection.T
-        covariates = parameters[..., 1 + k :] if self.held_covariates is None else self.held_covariates
+        covariates = parameters[..., 1 + k :]
+        if self.held_covariates is not None:
+            covariates = np.broadcast_to(
+                self.held_covariates, (*inputs.shape[:-1], len(self.held_covariates))
+            )
         return np.concatenate([parameters[..., :1], inputs, covariates], axis=-1)
 
     def terms(self, parameters: Array) -> Array:

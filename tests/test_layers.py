@@ -1,0 +1,43 @@
+"""Data flows one way: no stage imports a later one."""
+
+import ast
+from pathlib import Path
+
+import pcreport
+
+STAGES = [
+    {"errors", "arrays", "console", "processes"},
+    {"config"},
+    {"data"},
+    {"stats"},
+    {"figures"},
+    {"document"},
+    {"writers"},
+    {"outputs"},
+    {"pipeline"},
+    {"diff", "handoff", "portfolio", "review", "starter"},
+    {"cli"},
+    {"__init__", "__main__"},
+]
+RANK = {name: rank for rank, names in enumerate(STAGES) for name in names}
+
+
+def imported_stages(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            modules = [f"{node.module}.{alias.name}" for alias in node.names]
+        else:
+            modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        yield from (module.split(".")[1] for module in modules if module.startswith("pcreport."))
+
+
+def test_no_stage_imports_a_later_one():
+    package = Path(pcreport.__file__).parent
+    backward = [
+        (str(path.relative_to(package)), imported)
+        for path in package.rglob("*.py")
+        for imported in imported_stages(path)
+        if RANK[imported] > RANK[path.relative_to(package).parts[0].removesuffix(".py")]
+    ]
+    assert backward == []
