@@ -17,6 +17,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+benchmark: .venv/installed pango
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[benchmark]'
+	$(BIN)/python benchmarks/speed.py
+
 pango: .venv/installed
 	@sh scripts/install-pango.sh $(BIN)/python
 

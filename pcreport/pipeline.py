@@ -73,9 +73,12 @@ def build(
 ) -> Results:
     """Writes the documents to `out`, by default output/<config name>/."""
     from pcreport.outputs import report_files, run_record
+    from pcreport.writers.docx import require_word
     from pcreport.writers.folder import publish, with_manifest
 
     config, formats = load_config(config, allow_outside_files), parse_formats(formats)
+    if "docx" in formats:
+        require_word()
     results = analyze(config, data)
     announce_findings(results)
     record, folder = run_record(results), Path("output", config.name) if out is None else Path(out)

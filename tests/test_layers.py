@@ -6,7 +6,7 @@ from pathlib import Path
 import pcreport
 
 STAGES = [
-    {"errors", "arrays", "console", "processes"},
+    {"errors", "arrays", "console", "processes", "templates"},
     {"config"},
     {"data"},
     {"stats"},

@@ -39,7 +39,7 @@ def config(tmp_path, monkeypatch):
     table.loc[::97, "x3"] = np.nan
     table.to_csv(tmp_path / "claims.csv", index=False)
     (tmp_path / "claims.yaml").write_text(CONFIG)
-    monkeypatch.setattr(delimited, "PART_BYTES", 45_000)
+    monkeypatch.setattr(delimited, "PART_BYTES", 20_000)
     monkeypatch.setattr(delimited, "BYTES_PER_COLUMN", 1)
     monkeypatch.setattr(rows, "MAX_BLOCK_ROWS", 600)
     return tmp_path / "claims.yaml"
