@@ -79,7 +79,7 @@ def _why_useless(name: str, column: pd.Series, distinct: int) -> str | None:
     words = words_of(name)
     if distinct < 2:
         return "never varies"
-    if column.isna().mean() > _MOST_MISSING:
+    if pd.isna(column.array).mean() > _MOST_MISSING:
         return f"missing in more than {_MOST_MISSING:.0%} of the rows"
     if _PLACE_CODE.search(words) and _is_coded(column):
         return "a code, not a quantity"
@@ -91,8 +91,8 @@ def _why_useless(name: str, column: pd.Series, distinct: int) -> str | None:
     if is_category(column):
         is_diffuse = column.value_counts().head(MAX_LEVELS).sum() < 0.8 * column.count()
         return "an identifier, or too many levels" if is_diffuse or 2 * distinct > len(column) else None
-    if distinct == len(column) > 20 and column.iloc[0] % 1 == 0 and column.diff().nunique() == 1:
-        return "counts the rows" if not _TIME.search(words) and column.iloc[0] in (0, 1) else None
+    if distinct == len(column) > 20 and not _TIME.search(words):
+        return "counts the rows" if (np.diff(column.to_numpy()) == 1).all() else None
     return None
 
 

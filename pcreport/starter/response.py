@@ -99,18 +99,22 @@ def _exposure(frame: pd.DataFrame, y: pd.Series) -> dict[str, Guess]:
 
 def gives_away(column: pd.Series, response: Response) -> bool:
     """Whether the column is another record of the outcome, as a claim's amount is of a claim."""
-    y = response.values
-    has_outcome = y.to_numpy() != 0
-    is_absent = (column.isna() if is_category(column) else column.fillna(0) == 0).to_numpy()
+    y, is_coded = response.values.to_numpy(), is_category(column)
+    x = np.where(column.isna(), np.nan, 1.0) if is_coded else column.to_numpy()
+    has_outcome, is_known = y != 0, ~np.isnan(x)
+    is_absent = ~is_known | (x == 0)
     if min(is_absent.mean(), 1 - has_outcome.mean()) >= 0.05:
         for rows, surprise in ((is_absent, has_outcome), (~is_absent, ~has_outcome)):
             expected = rows.sum() * surprise.mean()
             if expected >= 20 and (rows & surprise).sum() <= 0.02 * expected:
                 return True
-    if is_category(column) or column.nunique() < 2 or y[column.notna()].nunique() < 2:
+    x, y = x[is_known], y[is_known]
+    if is_coded or len(x) < 3 or not np.ptp(x) or not np.ptp(y):
         return False
-    is_copy = y.nunique() > 10 and (column == y)[has_outcome].mean() > 0.5
-    return bool(is_copy or abs(column.rank().corr(y[column.notna()].rank())) > 0.999)
+    if (x == y)[y != 0].mean() > 0.5 and len(np.unique(y)) > 10:
+        return True
+    ranks = [np.searchsorted(np.sort(values), values) for values in (x, y)]
+    return bool(abs(np.corrcoef(ranks[0], ranks[1])[0, 1]) > 0.999)
 
 
 def marks_response_missing(column: pd.Series, lacks_response: pd.Series) -> bool:
