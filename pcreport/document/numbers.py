@@ -9,6 +9,8 @@ MINUS = "−"
 NO_BREAK = "\u00a0"
 SMALLEST_COUNT = 5
 """A private document shows no count of rows below this."""
+WITHHELD = "(withheld)"
+"""Stands for the levels that have fewer rows."""
 
 MOST_DECIMALS = 7
 LARGEST_PLAIN = 1e13
@@ -24,6 +26,29 @@ class Interval(NamedTuple):
     estimate: str
     low: str
     high: str
+
+
+class CountRange(int):
+    """A count that a private document gives only as a range. In arithmetic it is the upper end."""
+
+    low: int
+    high: int
+
+    def __new__(cls, low: int, high: int) -> "CountRange":
+        counted = super().__new__(cls, high)
+        counted.low, counted.high = low, high
+        return counted
+
+    def __getnewargs__(self) -> tuple[int, int]:  # type: ignore[override]
+        return self.low, self.high
+
+    def __add__(self, other: int) -> "CountRange":
+        return CountRange(self.low + getattr(other, "low", other), self.high + int(other))
+
+    __radd__ = __add__
+
+    def __repr__(self) -> str:
+        return f"<{self.high + 1}" if self.low == 1 else f"{self.low:,} to {self.high:,}"
 
 
 def known(value: float | None) -> TypeGuard[float]:
@@ -78,15 +103,15 @@ def column(values: Iterable[float | None], digits: int = 3) -> list[str]:
     return [number(v, digits) if decimals > MOST_DECIMALS else fixed(v, max(decimals, 0)) for v in every]
 
 
-def alike(values: Iterable[float | None], digits: int = 3) -> list[str]:
-    """A few values to compare, to one decimal place that also shows how they differ."""
+def alike(values: Iterable[float | None], digits: int = 3, gap: float | None = None) -> list[str]:
+    """Values to compare, to one decimal place that also shows a gap: by default, their range."""
     every = list(values)
     finite = [value for value in every if known(value)]
     largest = max(map(abs, finite), default=0)
     if not largest or decimals_for(largest, digits) > MOST_DECIMALS:
         return [number(value, digits) for value in every]
     decimals = decimals_for(largest, digits + (largest >= 1000))
-    if (gap := max(finite) - min(finite)) > largest * 1e-7:
+    if (gap := gap or max(finite) - min(finite)) > largest * 1e-7:
         decimals = min(max(decimals, decimals_for(gap, 2)), decimals + 3)
     return [_apart_from_bounds(value, decimals) for value in every]
 
@@ -135,6 +160,8 @@ def percent(share: float | None, decimals: int = 0) -> str:
 
 
 def count(value: float | None, private: bool = False) -> str:
+    if isinstance(value, CountRange):
+        return str(value)
     if private and known(value) and 0 < value < SMALLEST_COUNT:
         return f"<{SMALLEST_COUNT}"
     return fixed(value, 0)

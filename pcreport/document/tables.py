@@ -76,7 +76,7 @@ def lay_out(rows: Sequence[Row], columns: Sequence[Column | None], private: bool
     needs = [
         _need(column, own, overs.count(column.over)) for (column, _), own in zip(printed, cells, strict=True)
     ]
-    blocks = widths.blocks(needs)
+    blocks = widths.blocks(needs, 2 if {count for _, count in _spans(overs[1:])} == {2} else 1)
     narrow = len(blocks) == 1 and sum(need.most for need in needs) <= widths.NARROW_LINE
     return [
         Block(
@@ -98,9 +98,7 @@ def _need(column: Column, cells: list[Cell], under_one_heading: int) -> widths.N
         + int(padding[1] if (padding := _PADDING.search(cell.style)) else 0) / 2
         for cell in cells
     )
-    return widths.for_numbers(
-        max(widest, widths.for_text([column.over]).least / under_one_heading), column.heading
-    )
+    return widths.for_numbers(widest, column.heading, widths.for_text([column.over]), under_one_heading)
 
 
 def _visible(text: str) -> str:

@@ -35,17 +35,22 @@ def for_text(texts: Sequence[str]) -> Need:
     )
 
 
-def for_numbers(widest: float, heading: str) -> Need:
+def for_numbers(widest: float, heading: str, span: Need, spanned: int) -> Need:
+    """`span` is the need of a heading that `spanned` columns share."""
     title = for_text([heading])
-    return Need(max(widest + PADDING, title.least), max(widest + PADDING, min(title.most, COMFORTABLE_TEXT)))
+    least = max(widest + PADDING, title.least, span.least / spanned)
+    return Need(least, max(least, min(max(title.most, span.most / spanned), COMFORTABLE_TEXT)))
 
 
-def blocks(needs: Sequence[Need]) -> list[list[int]]:
-    """The fewest blocks of about equal numbers of columns that fit, each led by the first column."""
+def blocks(needs: Sequence[Need], together: int = 1) -> list[list[int]]:
+    """The fewest blocks of about equal numbers of columns that fit, each led by the first column.
+
+    Columns are dealt out in runs of `together`, which share a heading.
+    """
     others = list(range(1, len(needs)))
     first = max(needs[0].least, min(needs[0].most, COMFORTABLE_TEXT))
-    for count in range(1, len(others)):
-        size = math.ceil(len(others) / count)
+    for count in range(1, len(others) + 1):
+        size = math.ceil(len(others) / count / together) * together
         parts = [others[start : start + size] for start in range(0, len(others), size)]
         if all(first + sum(needs[at].least for at in part) <= LINE for part in parts):
             return [[0, *part] for part in parts]

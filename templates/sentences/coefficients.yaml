@@ -8,16 +8,16 @@ meaning: >-
   {% endif %}
 # `change` is on the link scale; `ratio` is its exponential, under a log or logit link.
 example: >-
-  {% if p > 1 %}{{ label }} has the largest coefficient per standard deviation (SD).{% endif %}
+  {% if p > 1 %}The largest coefficient per standard deviation (SD) is that of {{ label }}.{% endif %}
   Take two records that {% if p > 1 or covariates %}match on every other
   {{ "variable" if covariates else "input" }} and{% endif %} differ by one SD,
   {{ sd | number | unit(none if transform else unit_of_input) }}, in {{ say("words.transformed", label=label, transform=transform) }}.
   {% set shown = (ratio or change) | interval(unit if link == "identity" else none) %}
   {% set limits = say("words.interval", low=shown.low, high=shown.high) %}
-  For the one with the higher value, the model predicts
-  {% if ratio %}{{ "odds" if link == "logit" else "a " ~ say("words.quantity") }} {{ shown.estimate }} times as high
-  {%- elif link == "identity" %}a {{ say("words.quantity") }} that differs by {{ shown.estimate | signed }}
-  {%- else %}a linear predictor that differs by {{ shown.estimate | signed }} on {{ say("words.scale") }}{% endif %}
+  For the one with the higher value,
+  {% if ratio %}the model predicts {{ "odds" if link == "logit" else "a " ~ say("words.quantity") }} {{ shown.estimate }} times as high
+  {%- elif link == "identity" %}the predicted {{ say("words.quantity") }} differs by {{ shown.estimate | signed }}
+  {%- else %}the linear predictor differs by {{ shown.estimate | signed }} on {{ say("words.scale") }}{% endif %}
   {{- " " ~ limits if limits }}.
   {% if link == "logit" %}Odds are not probabilities; the scenarios give those{{ see("scenarios") }}.{% endif %}
 intervals: >-
@@ -26,7 +26,8 @@ intervals: >-
   jackknife of the whole procedure, which leaves out one {{ say("words.unit_of_analysis") }} at a time
   {%- if jackknife == "exact" %} and refits everything{% else %}, by a linear approximation with exact refits
   for any that weigh heavily{% endif %}.
-  The fixed interval takes the components as known, as most software does.
+  The fixed interval takes the components as known
+  {{- " and relies on the distribution’s form of variance" if not roles.cluster }}, as most software does.
   {% if coefficients.widening and (coefficients.widening - 1) | abs >= 0.05 %}For the median input, the total
   interval is {{ coefficients.widening | number(2) }} times as wide.
   {% elif coefficients.widening %}For the median input, the two are about as wide.{% endif %}
@@ -50,9 +51,10 @@ table_note: >-
 relativities_note: >-
   The factor by which the predicted {{ "odds differ" if link == "logit" else say("words.quantity") ~ " differs" }}
   between records that are one unit, one SD or one level apart and match otherwise.
+  {% if coefficients.any_vast_unit %}Where one unit is many SDs, only the ratio per SD is shown.{% endif %}
 figure_alt: >-
   The coefficient per standard deviation of {{ shown | counted("input") }}, from the highest to the lowest
   {{- ", with intervals" if total or fixed }}.
 figure_note: >-
   {% if shown < terms %}The {{ shown }} largest of {{ terms | count }}.{% endif %}
-  {% if all_inputs %}The model on all inputs uses no components{{ see("sensitivity") }}.{% endif %}
+  {% if all_inputs and k < p %}The model on all inputs uses no components{{ see("sensitivity") }}.{% endif %}

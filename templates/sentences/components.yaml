@@ -69,8 +69,8 @@ loadings_note: >-
   {{- ", and its square is the input’s contribution" if detailed }}.{% endif %}
   {% if components.has_correlations %}A correlation is that of the input with the score; those of 0.5 or more
   in size are in bold. Retained is the share of the input’s variance that the retained components hold.{% endif %}
-  {% if components.loadings | length < p %}The {{ components.loadings | length }} inputs with the largest
-  weights are shown, out of {{ p | count }}. {{ say("words.in_full", name="loadings") }}
+  {% if components.loadings | length < p %}The {{ components.loadings | length }} inputs most closely tied
+  to single components are shown, out of {{ p | count }}. {{ say("words.in_full", name="loadings") }}
   {% elif components.names | length < k %}The first {{ components.names | length }} components are shown.
   {{ say("words.in_full", name="loadings") }}
   {% elif not detailed %}Weights and contributions are in tables/loadings.csv.{% endif %}

@@ -35,15 +35,17 @@ role_response: Response
 role_other: Other columns
 dictionary: >-
   The components are built from {{ p | counted("input") }}.
-  {% if covariates %}{{ covariates | listing }} {{ "enters" if covariates | length == 1 else "enter" }}
-  the model directly, beside the scores.{% endif %}
+  {% if covariates %}The model takes {{ covariates | listing }} directly, beside the scores.{% endif %}
 hidden: >-
   The first {{ p - dictionary.hidden }} of {{ p | count }} inputs are shown.
   {{ say("words.in_full", name="variables") }}
 statistics_note: >-
   {% if has_data %}Over the rows used, in each variable’s own units{{ ", before its transform" if transformed }}.
   Low and high are the extremes, rounded outward.
+  {{ say("data.missing_note") }}
   {% if flow.sampled %}Quartiles come from a seeded sample of {{ flow.sampled | counted("row") }}.{% endif %}{% else %}As given.{% endif %}
+missing_note: >-
+  {% if dictionary.any_missing %}Missing values are counted before any incomplete row is left out.{% endif %}
 levels_note: >-
   {% if dictionary.levels_hidden %}A category with many levels shows its commonest.
   {{ say("words.in_full", name="levels") }}{% endif %}

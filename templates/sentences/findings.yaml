@@ -59,10 +59,10 @@ influential_rows: >-
 few_events: >-
   {% if overall %}There are only {{ events | tally }} {{ "cases of the rarer outcome" if family == "binomial" else "events" }}
   for {{ terms | counted("term") }} in the model. Retain fewer components or covariates.{% endif %}
-  {% if levels %}{{ labels | listing(4) }} {{ "has" if levels | length == 1 else "each have" }} fewer than 5
-  {{ "cases of the rarer outcome" if family == "binomial" else "events" }}. Combine thin levels with merge.{% endif %}
+  {% if levels %}There are fewer than five {{ "cases of one outcome" if family == "binomial" else "events" }} for
+  {{ labels | map("quoted") | listing(4) }}. Combine thin levels with merge.{% endif %}
 off_pattern_scenario: >-
-  {% if default %}For {{ names | length | count }} of {{ of | counted("input") }}, a rise of one SD with the others
+  {% if default %}For {{ names | length | counted }} of {{ of | counted("input") }}, a rise of one SD with the others
   fixed gives a record unlike those in the data. Write scenarios in which the other inputs follow (“others: follow”).
   {% else %}The {{ "scenario" if names | length == 1 else "scenarios" }} {{ names | map("quoted") | listing(3) }}
   {{ "describes" if names | length == 1 else "describe" }} records unlike those in the data, so the model is
@@ -71,7 +71,7 @@ out_of_range: >-
   The {{ say("words." ~ link) }} link gives no prediction for {{ names | map("quoted") | listing(3) }}. Use a smaller
   change, or a link that keeps every prediction in range.
 no_total_interval: >-
-  {{ labels | listing(4) }} {{ "has" if labels | length == 1 else "have" }} no total interval, because the estimate
+  There is no total interval for {{ labels | map("quoted") | listing(4) }}, because the estimate
   rests on a single {{ unit }}. Combine thin levels with merge.
 folds_not_estimable: >-
   {% if usable_folds %}The model could be estimated in only {{ usable_folds }} of {{ folds }} folds, so the

@@ -21,9 +21,10 @@ deviance: >-
   {{ deviance | number(4) }} on {{ residual_df | count }} degrees of freedom, against
   {{ null_deviance | number(4) }} for a constant
 scores: >-
-  A score’s coefficient describes a move of one unit along that component, with the other
-  {{ "terms" if covariates else "scores" }} fixed. Such a move changes all the inputs at once, in proportion to
-  their weights; it is not a rise in any one of them.
+  A score’s coefficient describes a move of one unit along that component
+  {%- if covariates or k > 1 %}, with the other {{ "terms" if covariates else "scores" }} fixed{% endif %}.
+  {% if p > 1 %}Such a move changes all the inputs at once, in proportion to their weights; it is not a rise in any
+  one of them.{% endif %}
 terms_note: >-
   On {{ say("words.scale") }}.
   {% if intervals %}Intervals and tests take the components as known

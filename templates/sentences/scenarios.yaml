@@ -52,12 +52,12 @@ routes: >-
   A scenario reaches the prediction through the scores. {{ ref("table-routes") }} shows how far each score moves,
   and its part: that move times the score’s coefficient. The parts add up to the change on {{ say("words.scale") }}.
 routes_note: >-
-  {% if scenarios.routed | length < scenarios.rows | length %}The first
-  {{ scenarios.routed | length | counted("scenario") }} only. {{ say("words.in_full", name="routes") }}{% endif %}
+  {% if scenarios.routes.cut or scenarios.by_default and scenarios.total > scenarios.routes.titles | length %}
+  Not every scenario is shown. {{ say("words.in_full", name="routes") }}{% endif %}
 moves_note: >-
   {% if transformed %}A transformed input is shown in its transformed units.{% endif %}
   {% if cut %}Only the largest moves per SD are shown. {{ say("words.in_full", name="moves") }}{% endif %}
 levels: >-
   Under this link, the prediction for the average record is not the average prediction. At the means the model
-  predicts {{ shown[0] | unit(unit) }}; its predictions for the rows as they are average {{ shown[1] | symbol(unit) }}
-  {%- if shown | length > 2 %}; and the observed mean is {{ shown[2] | symbol(unit) }}{% endif %}.
+  predicts {{ shown[0] | unit(unit) }}; its predictions for the rows as they are average {{ shown[1] | symbol(unit) }};
+  and the observed mean is {{ shown[2] | symbol(unit) }}.

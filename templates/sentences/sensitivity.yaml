@@ -13,11 +13,11 @@ beside: >-
   ({{ ref("table-all-inputs") }}).
   {% if not opposed %}Every input has the same sign in both.
   {% else %}The sign differs for {{ opposed | listing(4) }}.
-  {% if not clearly %}That model’s {{ "interval includes zero for it" if opposed | length == 1 else "intervals include zero for these" }}.
-  {% elif clearly | length == opposed | length %}That model’s {{ "interval excludes zero for it" if opposed | length == 1 else "intervals exclude zero for these" }}.
-  {% else %}That model’s interval excludes zero for {{ clearly | listing(4) }}.{% endif %}{% endif %}
+  {% if not clearly %}In that model, {{ "its interval includes" if opposed | length == 1 else "their intervals include" }} zero.
+  {% elif clearly | length == opposed | length %}In that model, {{ "its interval excludes" if opposed | length == 1 else "their intervals exclude" }} zero.
+  {% else %}In that model, the interval excludes zero for {{ clearly | listing(4) }}.{% endif %}{% endif %}
 no_full_model: >-
-  A model on all the inputs is not estimable from these rows, so there is none to compare with.
+  The coefficients of a model on all the inputs are not estimable from these rows, so there are none to compare with.
 beside_note: >-
   Per SD, on {{ say("words.scale") }}.
   {% if sensitivity.beside | length < sensitivity.compared %}The {{ sensitivity.beside | length }} inputs with the

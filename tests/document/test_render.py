@@ -8,7 +8,8 @@ from pcreport.errors import InputError
 
 PAGE = """{% extends "layout.html.j2" %}
 {% block body %}
-{% call section("first", "First") %}<p>See {{ ref("table-b") }}{{ see("second") }}{{ see("empty") }}.</p>{% endcall %}
+{% call section("first", "First") %}
+<p>See {{ ref("table-b") }}{{ see("second") }}{{ see("empty") }}.</p>{% endcall %}
 {% call section("empty", "Empty") %} {% endcall %}
 {% call section("second", "Second") %}
 {{ table("a", "A", [{"x": title}], [column("X", "x")]) }}

@@ -1,5 +1,8 @@
 """Scenarios and curves: each compares the predictions for two sets of records."""
 
+from math import isclose
+from statistics import median
+
 from pcreport.config.schema import Baseline, Change
 from pcreport.document import numbers
 from pcreport.document.views.estimates import spans_zero
@@ -24,12 +27,11 @@ def scenarios(reader: Reader) -> Row | None:
     specs = {spec["name"]: spec for spec in reader.results.facts["scenarios"]}
     by_default = reader.settings.scenarios is None
     names = (
-        list(by_name)[:MOST_SCENARIOS]
-        if not by_default
-        else leading(by_name, lambda name: by_name[name]["link_change"]["estimate"], MOST_DEFAULTS)
+        leading(by_name, lambda name: by_name[name]["link_change"]["estimate"], MOST_DEFAULTS)
+        if by_default
+        else list(by_name)[:MOST_SCENARIOS]
     )
-    moves, routes = reader.grouped("moves", "scenario"), reader.grouped("routes", "scenario")
-    patterns = reader.keyed("patterns", "scenario")
+    moves, patterns = reader.grouped("moves", "scenario"), reader.keyed("patterns", "scenario")
     rows = [
         _setting(reader, specs[name], moves.get(name, []))
         | _outcome(by_name[name])
@@ -37,43 +39,58 @@ def scenarios(reader: Reader) -> Row | None:
         for name in names
     ]
     for row in rows:
-        row["title"] = row["name"] if not by_default else row["changes"][0]["label"]
+        row["title"] = row["changes"][0]["label"] if by_default else row["name"]
         row["marked"] = row["title"] + (f"{numbers.NO_BREAK}†" if row["off_pattern"] else "")
-    moved = {s["term"] for name in names for s in routes.get(name, []) if abs(s["link_change"] or 0) > 1e-12}
-    parts = [*reader.components, *(["Covariates"] if "Covariates" in moved else [])] if moved else []
-    routed = rows[: max(MOST_ROUTE_CELLS // (2 * len(parts)), 1)] if 0 < len(parts) <= MOST_PARTS else []
-    levels = {row["baseline"]: row["estimate"] for row in reader.rows("baselines")}
+    # One baseline must read the same in every scenario.
+    pairs = [[by_name[name][end]["estimate"] for end in ("before", "after")] for name in names]
+    gaps = [abs(after - before) for before, after in pairs if before is not None and after is not None]
+    shown = iter(numbers.alike((value for pair in pairs for value in pair), gap=median(gaps or [0])))
+    for row in rows:
+        row["first"], row["second"] = next(shown), next(shown)
     return {
         "rows": rows,
         "by_default": by_default,
         "total": len(by_name),
         "narrated": rows[: 1 if by_default else MOST_NARRATED],
         "leading": [row for row in rows if row["defined"]][:ON_PAGE_ONE],
-        "routed": _routes(routed, routes),
+        "routes": _routes(reader, rows[:ON_PAGE_ONE] if by_default else rows),
         "moves": [move | {"group": row["title"]} for row in rows[:MOST_NARRATED] for move in row["along"]],
         "moves_cut": any(row["along_total"] > MOST_MOVES for row in rows),
-        "parts": parts,
         "baselines": sorted({row["baseline"]["kind"] for row in rows}),
         "any_off_pattern": any(row["off_pattern"] for row in rows),
-        "levels": [levels[name] for name in ("means", "observed", "sample") if levels.get(name) is not None],
+        "levels": _levels(reader),
     }
 
 
-def _routes(scenarios: list[Row], routes: dict[str, list[Row]]) -> list[Row]:
-    """Moves share one decimal place and parts another, so that a row can be added up by eye."""
-    rows = [{"title": scenario["title"]} for scenario in scenarios]
-    for what in ("move", "link_change"):
-        cells = [
-            (row, f"{what} {step['term']}", step[what])
-            for row, scenario in zip(rows, scenarios, strict=True)
-            for step in (
-                *routes[scenario["name"]],
-                {"term": "", "move": None, "link_change": scenario["link_change"]["estimate"]},
-            )
-        ]
-        for (row, key, _), text in zip(cells, numbers.column(value for *_, value in cells), strict=True):
-            row[key] = text
-    return rows
+def _levels(reader: Reader) -> list[float]:
+    """The prediction at the means, the mean prediction and the mean response, if the link sets them apart."""
+    levels = [row["estimate"] for row in reader.rows("baselines")]
+    return levels if levels and None not in levels and not isclose(*levels[:2], rel_tol=0.005) else []
+
+
+def _routes(reader: Reader, scenarios: list[Row]) -> Row | None:
+    """A row per term, and two columns per scenario."""
+    routes, k = reader.grouped("routes", "scenario"), len(reader.components)
+    moving = [row for row in scenarios if any(abs(step["move"] or 0) > 1e-12 for step in routes[row["name"]])]
+    if not moving or k > MOST_PARTS:
+        return None
+    shown = moving[: min(max(MOST_ROUTE_CELLS // (2 * k), 1), MOST_NARRATED)]
+    rows: dict[str, Row] = {}
+    total: Row = {"term": "Total", "style": "chosen"}
+    for at, scenario in enumerate(shown):
+        steps = routes[scenario["name"]]
+        moves = numbers.column(step["move"] for step in steps)
+        *parts, total[f"part {at}"] = numbers.column(
+            [*(step["link_change"] for step in steps), scenario["link_change"]["estimate"]]
+        )
+        for step, move, part in zip(steps, moves, parts, strict=True):
+            row = rows.setdefault(step["term"], {"term": step["term"]})
+            row |= {f"move {at}": None if step["move"] is None else move, f"part {at}": part}
+    return {
+        "titles": [row["title"] for row in shown],
+        "rows": [*rows.values(), total],
+        "cut": len(shown) < len(moving),
+    }
 
 
 def _move(reader: Reader, move: Row) -> Row:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pcreport.document import numbers
-from pcreport.document.views.reader import Reader, Row, leading, shortlist
+from pcreport.document.views.reader import FEW_ROWS, MOST_ROWS, Reader, Row, leading, shortlist
 from pcreport.figures.plans.subject import columns
 from pcreport.figures.sheet import Floats
 
@@ -99,11 +99,18 @@ def _sides(reader: Reader, correlations: Floats, weights: Floats) -> Row:
     return sides
 
 
+def _standing_out(ties: Floats) -> list[int]:
+    """All inputs if they are few; otherwise each component's closest input in turn, then its next closest."""
+    if len(ties) <= MOST_ROWS:
+        return list(range(len(ties)))
+    ranked = np.argsort(-np.abs(ties), axis=0, kind="stable")[:FEW_ROWS]
+    return sorted(list(dict.fromkeys(ranked.ravel().tolist()))[:FEW_ROWS])
+
+
 def _loadings(reader: Reader, correlations: Floats, retained: Row) -> list[Row]:
     weights, inputs = reader.results.model.components.weights, reader.design.inputs
-    sizes = (weights**2).sum(axis=1)
     rows = []
-    for at in shortlist(range(len(inputs)), sizes.item):
+    for at in _standing_out(correlations if np.isfinite(correlations).all() else weights):
         row: Row = {"label": inputs[at].label, "retained": retained.get(inputs[at].name), "strong": []}
         for a, name in enumerate(reader.components[:MOST_COLUMNS]):
             weight, correlation = weights.item(at, a), correlations.item(at, a)

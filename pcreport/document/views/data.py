@@ -60,6 +60,7 @@ def dictionary(reader: Reader) -> Row:
     categories = [
         _level(level, reader.private)
         | {"label": "" if at else v["label"], "category": v["label"], "missing": None if at else v["missing"]}
+        | ({"observed": None} if v["role"] == "response" else {})
         for v in variables
         for at, level in enumerate(_commonest(levels.get(v["variable"], [])))
     ]

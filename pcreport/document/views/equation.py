@@ -34,11 +34,16 @@ def equation(reader: Reader) -> Row:
         view["weights"].append(last | dict(zip(reader.components, shown, strict=False)))
     if len(design.terms) <= MOST_TERMS:
         terms = [
-            {"label": term_label(reader, term), "value": value} for term, value in model.equation.items()
+            {"label": term_label(reader, term), "value": numbers.ABSENT if _is_withheld(term) else value}
+            for term, value in model.equation.items()
         ]
         across = 1 if len(terms) <= SINGLE_FILE else SIDE_BY_SIDE
         view |= {"terms": _folded(terms, across), "across": across}
     return view
+
+
+def _is_withheld(term: str) -> bool:
+    return term.endswith(f"[{numbers.WITHHELD}]")
 
 
 def _folded(rows: list[Row], across: int) -> list[Row]:

@@ -1,5 +1,7 @@
 """The fitted terms, the coefficients in original units, and what the reduction costs."""
 
+import math
+
 from pcreport.document.numbers import limits_of
 from pcreport.document.views.reader import Reader, Row, leading, shortlist
 
@@ -48,7 +50,7 @@ def coefficients(reader: Reader) -> Row | None:
             "per_sd": per_sd.get(term),
             "per_unit": per_unit.get(term),
             "ratio_sd": ratio_sd.get(term),
-            "ratio_unit": ratio_unit.get(term),
+            "ratio_unit": None if _unit_is_vast(per_unit[term], per_sd.get(term)) else ratio_unit.get(term),
         }
         for term in (*shown, *design.covariate_terms[:MOST_TERMS])
     ]
@@ -70,11 +72,18 @@ def coefficients(reader: Reader) -> Row | None:
             "ratio": ratio_sd.get(largest),
         },
         "any_transformed": any(variable.transform for variable in design.predictors.values()),
+        "any_vast_unit": any(row["ratio_unit"] is None for row in rows),
         "any_spans_zero": any(spans_zero(cell) for cell in printed),
         "unsupported": [row["label"] for row in rows if has_total and row["per_unit"]["conf_low"] is None],
         "widening": widening[len(widening) // 2] if widening else None,
         "references": [{"label": v.label, "level": v.levels[0]} for v in design.covariates if v.levels],
     }
+
+
+def _unit_is_vast(per_unit: Row, per_sd: Row | None) -> bool:
+    """A ratio such as 10³⁰ per unit, for a variable that spans a hundredth of one, describes no two records."""
+    size = abs(per_unit["estimate"])
+    return per_sd is not None and size > math.log(100) and size > 5 * abs(per_sd["estimate"])
 
 
 def spans_zero(row: Row) -> bool:

@@ -90,22 +90,24 @@ def authored(reader: Reader, content: AuthorContent) -> Row:
 
 
 def run_record(reader: Reader, run: dict[str, Any]) -> Row:
-    versions, reading = run.get("versions") or {}, run.get("reading") or {}
     totals = reader.rows("totals")
     inputs = set(reader.design.input_names)
     return {
-        "run": {
-            name: run.get(name)
-            for name in ("config_name", "config_sha256", "data_name", "data_sha256", "seed")
-        }
-        | {
-            "versions": dict(versions),
-            "software": ", ".join(f"{name}{numbers.NO_BREAK}{version}" for name, version in versions.items()),
-            "reading": "; ".join(
-                f"{key.replace('_', ' ')}: {_spoken(value)}" for key, value in reading.items() if value
-            ),
-        },
+        "run": run_facts(run),
         "totals": sorted(totals, key=lambda row: row["variable"] in inputs)[:MOST_TOTALS],
+    }
+
+
+def run_facts(run: dict[str, Any]) -> Row:
+    versions, reading = run.get("versions") or {}, run.get("reading") or {}
+    return {
+        name: run.get(name) for name in ("config_name", "config_sha256", "data_name", "data_sha256", "seed")
+    } | {
+        "versions": dict(versions),
+        "software": ", ".join(f"{name}{numbers.NO_BREAK}{version}" for name, version in versions.items()),
+        "reading": "; ".join(
+            f"{key.replace('_', ' ')}: {_spoken(value)}" for key, value in reading.items() if value
+        ),
     }
 
 
