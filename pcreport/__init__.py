@@ -7,6 +7,7 @@ from pcreport.errors import CheckFailedError, InputError, ReportError
 
 if TYPE_CHECKING:
     from pcreport.pipeline import analyze, build, fit, load, score
+    from pcreport.review.run import review_model
     from pcreport.stats.model import Model
     from pcreport.stats.results import Results
 
@@ -20,9 +21,10 @@ __all__ = [
     "build",
     "fit",
     "load",
+    "review_model",
     "score",
 ]
-_HOMES = {"Model": "stats.model", "Results": "stats.results"}
+_HOMES = {"Model": "stats.model", "Results": "stats.results", "review_model": "review.run"}
 
 
 def __getattr__(name: str) -> object:

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from pcreport import console
-from pcreport.cli import build, init, schema, score
+from pcreport.cli import build, diff, handoff, init, review, schema, score, verify
 from pcreport.errors import ReportError
 
-_COMMANDS = (init, build, score, schema)
+_COMMANDS = (init, build, score, review, handoff, verify, diff, schema)
 _INTERRUPTED = 130
 
 

@@ -23,19 +23,23 @@ _EXPECTED = {
 }
 
 
-def mistakes(error: ValidationError, document: object) -> Iterator[tuple[KeyPath, str]]:
+def mistakes(
+    error: ValidationError, document: object, root: type[Section] = Settings
+) -> Iterator[tuple[KeyPath, str]]:
     """One problem for each key, although pydantic reports every branch of a union."""
     by_key: dict[KeyPath, list[ErrorDetails]] = {}
     for detail in error.errors(include_url=False):
         by_key.setdefault(_key_path(detail, document), []).append(detail)
     parents = {key[:n] for key in by_key for n in range(len(key))}
-    misspelt = {key: _unknown_key(key) for key, ds in by_key.items() if ds[0]["type"] == "extra_forbidden"}
+    misspelt = {
+        key: _unknown_key(key, root) for key, ds in by_key.items() if ds[0]["type"] == "extra_forbidden"
+    }
     for key, details in by_key.items():
         if key in misspelt:
             yield key, misspelt[key]
         elif details[0]["type"] == "missing":
             if not any(k[:-1] == key[:-1] and f"mean '{key[-1]}'" in text for k, text in misspelt.items()):
-                about = _section_at(key[:-1]).model_fields[str(key[-1])].description
+                about = _section_at(key[:-1], root).model_fields[str(key[-1])].description
                 yield key, f"this key is required. Add it. {about or ''}".strip()
         elif key not in parents:
             yield key, _wrong_value(details)
@@ -59,17 +63,16 @@ def _sections_in(annotation: object) -> Iterator[type[Section]]:
         yield from _sections_in(argument)
 
 
-def _section_at(path: KeyPath) -> type[Section]:
-    section: type[Section] = Settings
+def _section_at(path: KeyPath, section: type[Section]) -> type[Section]:
     for part in path:
         if field := section.model_fields.get(str(part)):
             section = next(_sections_in(field.annotation), section)
     return section
 
 
-def _unknown_key(key: KeyPath) -> str:
-    name, valid = str(key[-1]), _section_at(key[:-1]).model_fields
-    for parent, field in Settings.model_fields.items():
+def _unknown_key(key: KeyPath, root: type[Section]) -> str:
+    name, valid = str(key[-1]), _section_at(key[:-1], root).model_fields
+    for parent, field in root.model_fields.items():
         if parent in ("data", "pca", "model", "validation", "report"):
             section = next(_sections_in(field.annotation))
             if name in section.model_fields:

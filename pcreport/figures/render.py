@@ -20,7 +20,7 @@ from matplotlib.transforms import IdentityTransform
 
 from pcreport.figures import fonts
 from pcreport.figures.job import FigureJob
-from pcreport.figures.kinds import circle, components, effects, records, validation
+from pcreport.figures.kinds import circle, components, effects, records, review, validation
 from pcreport.figures.palette import Palette
 from pcreport.figures.sheet import SHARE_BEFORE_ANCHOR, Label, Shape, Sheet
 
@@ -42,6 +42,9 @@ KINDS: dict[str, Callable[..., Sheet]] = {
     "calibration": validation.calibration,
     "lift": validation.lift,
     "observed_expected": validation.observed_expected,
+    "waterfall": review.waterfall,
+    "distributions": review.distributions,
+    "trend": review.trend,
 }
 """Each takes the palette and the job's data, less its `color`."""
 

@@ -1,0 +1,1 @@
+"""Periodic reviews of a frozen model on new data."""
