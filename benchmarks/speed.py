@@ -6,7 +6,6 @@ Needs R with rmarkdown and data.table, pandoc, and the `benchmark` extra. See do
 import argparse
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time

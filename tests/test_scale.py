@@ -15,7 +15,7 @@ import pcreport
 from pcreport.cli import run
 from pcreport.data import backend, rows
 from pcreport.data.cluster import Cluster, connected
-from pcreport.data.sources import delimited
+from pcreport.data.sources import delimited, textfile
 from pcreport.stats import nearby
 
 CONFIG = """
@@ -41,6 +41,7 @@ def config(tmp_path, monkeypatch):
     (tmp_path / "claims.yaml").write_text(CONFIG)
     monkeypatch.setattr(delimited, "PART_BYTES", 20_000)
     monkeypatch.setattr(delimited, "BYTES_PER_COLUMN", 1)
+    monkeypatch.setattr(textfile, "CHUNK_BYTES", 5_000)
     monkeypatch.setattr(rows, "MAX_BLOCK_ROWS", 600)
     return tmp_path / "claims.yaml"
 

@@ -1,0 +1,53 @@
+"""Rewrites the tables of keys at the end of docs/config.md from the schema."""
+
+import json
+from pathlib import Path
+from typing import get_args
+
+from pcreport.config.base import Section
+from pcreport.config.schema import Settings
+
+PAGE = Path(__file__).parents[1] / "docs/config.md"
+MARKER = "<!-- The rest of this page is written by scripts/config_keys.py. -->\n"
+
+
+def section_in(annotation):
+    if isinstance(annotation, type) and not get_args(annotation) and issubclass(annotation, Section):
+        return annotation
+    return next(filter(None, map(section_in, get_args(annotation))), None)
+
+
+def words_in(annotation):
+    if isinstance(annotation, str):
+        return [annotation]
+    return [word for argument in get_args(annotation) for word in words_in(argument)]
+
+
+def default_of(field):
+    if field.is_required():
+        return "required"
+    value = field.get_default(call_default_factory=True)
+    if isinstance(value, Section) or value in (None, [], {}):
+        return ""
+    return f"`{value if isinstance(value, str) else json.dumps(value)}`"
+
+
+def tables(section, path):
+    yield f"\n### {f'`{path}`' if path else 'Top level'}\n\n| Key | Default | Meaning |\n|---|---|---|\n"
+    for name, field in section.model_fields.items():
+        words = ", ".join(f'`"{w}"`' if len(w) == 1 else f"`{w}`" for w in words_in(field.annotation))
+        meaning = field.description.replace("*", "\\*") + (f" Choices: {words}." if words else "")
+        yield f"| `{name}` | {default_of(field)} | {meaning} |\n"
+    for name, field in section.model_fields.items():
+        if (inner := section_in(field.annotation)) and path != "review":
+            shape = str(field.annotation)
+            suffix = ".NAME" if "dict[" in shape else "[]" if "list[" in shape else ""
+            yield from tables(inner, f"{path}.{name}{suffix}".lstrip("."))
+
+
+def page():
+    return PAGE.read_text("utf-8").partition(MARKER)[0] + MARKER + "".join(tables(Settings, ""))
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
