@@ -108,7 +108,8 @@ def _failure(draft: Draft) -> InputError | None:
 
 def _settle_components(draft: Draft, inputs: pd.DataFrame, outcome: Response | None) -> Array:
     """Starts from the usual rules and drops components until the model fits; returns their scores."""
-    standard = ((inputs - inputs.mean()) / inputs.std()).fillna(0).to_numpy()
+    values = inputs.to_numpy(np.float64)
+    standard = np.nan_to_num((values - np.nanmean(values, axis=0)) / np.nanstd(values, axis=0))
     left, singular, _ = np.linalg.svd(standard, full_matrices=False)
     shares = np.cumsum(singular**2) / np.sum(singular**2)
     above_average = int(np.sum(singular**2 > np.sum(singular**2) / inputs.shape[1]))
