@@ -58,6 +58,8 @@ def report_files(
     drawing = aside(draw, jobs, "svg")
     document = compose(results, author_content(results, private), jobs, record, private)
     attachments = {"config.yaml": results.config.text.encode(), "model.json": files["model.json"]}
+    if results.config.settings.report.blind:
+        del attachments["config.yaml"]  # It names the authors.
     return files | document_files(document, jobs, formats, attachments, drawing)
 
 
