@@ -1,10 +1,11 @@
 """Findings in words: each one's evidence, and what to do about it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 import pandas as pd
 
+from pcreport.document.authoring.content import AuthorContent
 from pcreport.document.authoring.passages import read_passage
 from pcreport.document.sandbox import Sandbox
 from pcreport.document.style import house_style
@@ -15,8 +16,8 @@ from pcreport.stats.results import Finding, Results, Severity
 
 COLUMNS = ["code", "severity", "subject", "message"]
 MOST_PRINTED = 60
-PAGE_ONE_CHARACTERS = 1_150
-"""Of findings, each with an allowance for its last, part-filled line."""
+PAGE_ONE_CHARACTERS = 1_700
+"""For the purpose and the findings, with an allowance for each finding's last, part-filled line."""
 
 
 def findings_table(flags: Iterable[Finding], results: Results, private: bool = False) -> pd.DataFrame:
@@ -24,10 +25,14 @@ def findings_table(flags: Iterable[Finding], results: Results, private: bool = F
     return pd.DataFrame(_in_words(flags, Reader(results, private)), columns=COLUMNS)
 
 
-def findings_view(reader: Reader, more: Sequence[Finding]) -> Row:
+def findings_view(reader: Reader, content: AuthorContent) -> Row:
+    """All the findings, and those that fit on page one beside the author's purpose."""
     flags = reader.results.flags
-    rows = _in_words([*flags, *(finding for finding in more if finding not in flags)], reader)
-    leading, room = [], PAGE_ONE_CHARACTERS
+    rows = _in_words([*flags, *(finding for finding in content.findings if finding not in flags)], reader)
+    leading: list[Row] = []
+    room = PAGE_ONE_CHARACTERS - sum(
+        len(s.html) for s in content.statements.values() if s.section == "summary"
+    )
     for row in rows:
         room -= len(row["message"]) + 50
         if room < 0 and leading:

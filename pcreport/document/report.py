@@ -43,7 +43,7 @@ def compose(
         "influence": performance.influence(reader),
         "reconciliation": performance.reconciliation(reader),
         "sensitivity": estimates.sensitivity(reader),
-        "findings": findings_view(reader, content.findings),
+        "findings": findings_view(reader, content),
         "equation": equation.equation(reader),
         "samples": equation.samples(reader),
     }

@@ -33,7 +33,7 @@ def house_style(config: Config) -> HouseStyle:
     return HouseStyle(
         color=style.color,
         paper=style.paper,
-        logo=_logo(config, style.logo) if style.logo else None,
+        logo=_logo(config, style.logo) if style.logo and not config.settings.report.blind else None,
         omit=tuple(style.omit),
         overrides=_overrides(config, style.templates) if style.templates else {},
     )

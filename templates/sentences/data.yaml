@@ -44,6 +44,10 @@ statistics_note: >-
   Low and high are the extremes, rounded outward.
   {{ say("data.missing_note") }}
   {% if flow.sampled %}Quartiles come from a seeded sample of {{ flow.sampled | counted("row") }}.{% endif %}{% else %}As given.{% endif %}
+private_note: >-
+  {% if private %}Medians and quartiles are rounded, so that none gives a row’s value.
+  {% if dictionary.levels | selectattr("share", "none") | list %}Levels of fewer than 5 rows are withheld, with any
+  count from which theirs would follow.{% endif %}{% endif %}
 missing_note: >-
   {% if dictionary.any_missing %}Missing values are counted before any incomplete row is left out.{% endif %}
 levels_note: >-

@@ -7,10 +7,10 @@ rows_dropped: >-
   {%- else %}with {{ cause.label }} missing{% endif %}{{ "" if loop.last else ", " }}{% endfor %}
   {{- ", and the rest for other missing values" if causes | length > 3 }}.
   {% if severity == "warning" %}The incomplete rows are {{ share | percent }} of those selected. Check whether they
-  differ from the rest, or set data.missing to mean.{% endif %}
+  differ from the rest{{ ", or set data.missing to mean" if imputable }}.{% endif %}
 values_imputed: >-
   Missing values of {{ labels | listing(4) }} were replaced by the mean, in
-  {{ "up to " if labels | length > 1 }}{{ share | percent(1) }} of the rows.
+  {{ "up to " if labels | length > 1 or private }}{{ share | percent(1) }} of the rows.
   {% if severity == "warning" %}That understates the uncertainty. Compare with a build that drops those rows.{% endif %}
 constant_column: >-
   {{ labels | listing }} {{ "does not vary, and was" if labels | length == 1 else "do not vary, and were" }} left

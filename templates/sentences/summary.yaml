@@ -39,7 +39,7 @@ not_validated: >-
 scenarios: >-
   {% if scenarios.by_default %}The model compares two records that match, but for one standard deviation in a
   single input. These inputs show the largest differences
-  {%- else %}Each scenario compares the model’s predictions for records that differ as stated{% endif %}
+  {%- else %}Each scenario compares the model’s predictions after and before a change{% endif %}
   {{- see("scenarios") }}:
 scenario: >-
   {% set shown = ratio | interval if ratio else difference | interval(unit) %}

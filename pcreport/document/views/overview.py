@@ -93,7 +93,8 @@ def run_record(reader: Reader, run: dict[str, Any]) -> Row:
     totals = reader.rows("totals")
     inputs = set(reader.design.input_names)
     return {
-        "run": run_facts(run),
+        # A file's name can name its author.
+        "run": run_facts(run | dict.fromkeys(("config_name", "data_name") * reader.settings.report.blind)),
         "totals": sorted(totals, key=lambda row: row["variable"] in inputs)[:MOST_TOTALS],
     }
 

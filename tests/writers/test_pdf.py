@@ -1,0 +1,123 @@
+import builtins
+import io
+import re
+import shutil
+import subprocess
+from functools import cache
+
+import pdfplumber
+import pypdfium2
+import pytest
+from document.reports import CONFIGS, composed, drawings
+
+import pcreport
+from pcreport.document.document import Document
+from pcreport.errors import InputError
+from pcreport.writers.pdf import PdfUnavailableError, pdf_bytes
+
+MILLIMETRE = 72 / 25.4
+ATTACHMENTS = {"config.yaml": b"title: T\n", "model.json": b"{}"}
+
+
+@cache
+def typeset(name):
+    return pdf_bytes(composed(name), drawings(name), ATTACHMENTS)
+
+
+def texts(pdf):
+    return [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(pdf)]
+
+
+def boxes(page):
+    """Left, bottom, right and top of each run of text."""
+    text = page.get_textpage()
+    return [text.get_rect(at) for at in range(text.count_rects())]
+
+
+@pytest.mark.parametrize("name", ["counts", "gasoline"])
+def test_all_text_lies_inside_the_margins_and_no_page_is_half_empty(name):
+    pages = list(pypdfium2.PdfDocument(typeset(name)))
+    for number, page in enumerate(pages, 1):
+        width, height = page.get_size()
+        lefts, bottoms, rights, tops = zip(*boxes(page), strict=True)
+        assert 20 * MILLIMETRE - 1 < min(lefts) < max(rights) < width - 20 * MILLIMETRE + 1
+        assert 7 * MILLIMETRE < min(bottoms) < max(tops) < height - 7 * MILLIMETRE
+        lowest = min(bottom for bottom in bottoms if bottom > 15 * MILLIMETRE)
+        assert lowest > 20 * MILLIMETRE - 1
+        assert lowest < height / 2 or number == len(pages)
+
+
+def test_thirty_components_all_reach_a_page_and_401_inputs_make_few():
+    pages = texts(typeset("gasoline"))
+    headings = re.findall(r"^Input (PC.*)$", "\n".join(pages), re.M)
+    assert set(re.findall(r"PC\d+", " ".join(headings))) == {f"PC{a}" for a in range(1, 31)}
+    assert len(pages) <= 12
+
+
+def test_the_contents_give_true_pages_and_no_heading_is_stranded():
+    pages = texts(typeset("counts"))
+    with pdfplumber.open(io.BytesIO(typeset("counts"))) as pdf:
+        contents = " ".join(page.extract_text() for page in pdf.pages[:2]).partition("Contents")[2]
+    bookmarks = list(pypdfium2.PdfDocument(typeset("counts")).get_toc())
+    for bookmark in bookmarks:
+        title, at = bookmark.get_title(), bookmark.get_dest().get_index()
+        assert bookmark.get_dest().get_view()[1][1] > 34 * MILLIMETRE, title
+        if bookmark.level == 0 and title[0].isdigit():
+            assert re.search(rf"{title}\s+{at + 1}\b", contents)
+    assert len(bookmarks) > 20
+    for number, text in enumerate(pages, 1):
+        assert f"Page {number} of {len(pages)}" in text
+        assert "DRAFT" in text
+
+
+def test_the_pdf_is_tagged_dated_and_carries_its_sources():
+    with pdfplumber.open(io.BytesIO(typeset("counts"))) as pdf:
+        assert "StructTreeRoot" in pdf.doc.catalog
+        assert pdf.metadata["CreationDate"].startswith("D:20260331")
+        assert pdf.metadata["Title"] == "<i>Visits</i> & {{ more }}"
+    pdf = pypdfium2.PdfDocument(typeset("counts"))
+    files = map(pdf.get_attachment, range(pdf.count_attachments()))
+    assert {file.get_name(): bytes(file.get_data()) for file in files} == ATTACHMENTS
+
+
+def test_the_same_document_gives_the_same_bytes():
+    assert typeset.__wrapped__("given") == typeset("given")
+
+
+def test_a_blind_report_names_nobody(tmp_path):
+    report = {"kind": "peer", "blind": True, "author": "Study group", "style": {"paper": "Letter"}}
+    pcreport.build(CONFIGS["given"] | {"report": report}, out=tmp_path)
+    pdf = pypdfium2.PdfDocument(tmp_path / "report.pdf")
+    attached = [bytes(pdf.get_attachment(at).get_data()).decode() for at in range(pdf.count_attachments())]
+    everything = [*texts(tmp_path / "report.pdf"), *pdf.get_metadata_dict().values(), *attached]
+    assert "Study group" not in " ".join([*everything, (tmp_path / "report.html").read_text("utf-8")])
+    assert pdf[0].get_size() == (612, 792)
+
+
+def test_a_template_cannot_pull_a_file_into_the_pdf(tmp_path):
+    (tmp_path / "secret.txt").write_text("secret")
+    link = f'<link rel="attachment" href="{(tmp_path / "secret.txt").as_uri()}">'
+    with pytest.raises(InputError, match="data: URL"):
+        pdf_bytes(Document(f'<html lang="en">{link}<p>Text', "Title"), {}, {})
+
+
+def test_without_pango_the_error_says_how_to_get_it(monkeypatch, capsys):
+    real = builtins.__import__
+
+    def without_pango(name, *args, **kwargs):
+        if name == "weasyprint":
+            print("WeasyPrint could not import some external libraries.")
+            raise OSError("cannot load library 'libpango-1.0-0'")
+        return real(name, *args, **kwargs)
+
+    monkeypatch.setattr(builtins, "__import__", without_pango)
+    with pytest.raises(PdfUnavailableError, match=r"install.*pango"):
+        pdf_bytes(Document("<p>Text", "Title"), {}, {})
+    assert capsys.readouterr().out == ""
+
+
+@pytest.mark.skipif(shutil.which("verapdf") is None, reason="veraPDF is not installed")
+def test_verapdf_finds_the_pdf_to_be_pdf_a_3a(tmp_path):
+    (tmp_path / "report.pdf").write_bytes(typeset("counts"))
+    command = ["verapdf", "--flavour", "3a", "--format", "text", str(tmp_path / "report.pdf")]
+    assert subprocess.run(command, capture_output=True, text=True, timeout=120).stdout.startswith("PASS")
