@@ -16,6 +16,7 @@ from pcreport.data.design import Design, Variable
 from pcreport.data.outcome import role_values
 from pcreport.data.reading import cut, frame_block, missing_masks
 from pcreport.data.sources import open_source
+from pcreport.data.sources.cells import as_text
 from pcreport.data.sources.names import match_column
 from pcreport.data.sources.source import Kind, Source
 from pcreport.errors import InputError, suggestion
@@ -63,9 +64,14 @@ def read_records(
     columns = source_columns(variables, source)
     kinds: dict[str, Kind] = dict.fromkeys(source.columns, "category") if every_column else {}
     kinds |= {columns[v.name]: "category" if v.levels else "number" for v in variables}
-    for part in source.parts(kinds):
-        frame = part()[list(kinds)]
+    for part in source.parts(kinds, lenient=True):
+        frame = part()
+        strays, frame = frame.attrs.pop("strays", {}), frame[list(kinds)]
         whole = frame_block(frame, columns)
+        for column, texts in strays.items():
+            as_typed = frame[column].map(as_text).to_numpy(object, copy=True)
+            as_typed[np.isinf(frame[column].to_numpy())] = texts
+            frame = frame.assign(**{column: as_typed})
         for block in cut(whole, np.ones(len(whole), dtype=np.bool_)):
             yield _records(design, block, frame.iloc[block.row[0] : block.row[-1] + 1])
 
@@ -89,12 +95,15 @@ def _records(design: Design, block: Block, frame: pd.DataFrame) -> Records:
                 unseen,
                 f"{name} has the unseen level '" + np.asarray(block.categories[name][unseen], object) + "'",
             )
-        elif variable.transform:
-            undefined = ~np.isfinite(variable.transformed(block.column(name))) & ~missing
+            continue
+        stray = np.isinf(block.column(name))
+        note(stray, f"{name} is not a number")
+        if variable.transform:
+            undefined = ~np.isfinite(variable.transformed(block.column(name))) & ~missing & ~stray
             note(undefined, f"{name} is outside the range of its transform {variable.transform}")
     exposure = role_values(design.exposure, block, 1)
     if design.exposure:
-        note(exposure < 0, f"{design.exposure.name} is negative")
+        note(np.isfinite(exposure) & (exposure < 0), f"{design.exposure.name} is negative")
     with np.errstate(all="ignore"):
         features = design.features(replace(block, categories=coded, has_gaps=bool(gaps)))
     features[reasons != ""] = np.nan

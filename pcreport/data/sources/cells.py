@@ -121,19 +121,26 @@ def to_frame(
     # One array behind all the numbers, which the next stage takes without a copy.
     numbers = np.empty((len(numeric), rows))
     targets, categories = dict(zip(numeric, numbers, strict=True)), {}
+    strays: dict[str, list[str]] = {}
     for name, cells in columns:
         try:
             if not isinstance(cells, np.ndarray) and cells.type == _MIXED:
                 _refuse_errors(_whole(cells).field("error"), rules[name])
             if name in targets:
                 _write_numbers(cells, rules[name], targets[name])
+                if rules[name].style.lenient and len(odd := np.flatnonzero(np.isinf(targets[name]))):
+                    texts = written(_whole(cells).take(odd))[0].to_pylist()
+                    strays[name] = [text or str(targets[name][i]) for text, i in zip(texts, odd, strict=True)]
             else:
                 categories[name] = _levels(_whole(cells), rules[name])
         except BadCellError as bad:
             shown = " ".join(bad.text.split())[:60]
             raise InputError(f"Column '{name}' holds {shown!r} in {place(bad.row)}, {bad.problem}.") from None
     frame = pd.DataFrame(numbers.T, columns=pd.Index(numeric, dtype=object), copy=False)
-    return pd.concat([frame, pd.DataFrame(categories, copy=False)], axis=1) if categories else frame
+    frame = pd.concat([frame, pd.DataFrame(categories, copy=False)], axis=1) if categories else frame
+    if strays:
+        frame.attrs["strays"] = strays
+    return frame
 
 
 def _whole(cells: Cells) -> pa.Array:
@@ -165,7 +172,7 @@ def _write_numbers(cells: Cells, rule: Rule, out: NDArray[np.float64]) -> None:
             np.copyto(out, parse_numbers(texts, rule.style, rule.markers), where=np.isnan(out))
     if rule.markers:
         out[np.isin(out, rule.missing_numbers)] = np.nan
-    if (is_infinite := np.isinf(out)).any():
+    if not rule.style.lenient and (is_infinite := np.isinf(out)).any():
         row = int(is_infinite.argmax())
         problem = "which is not a finite number. Correct the cell, or empty it to mark it as missing"
         raise BadCellError(row, str(out[row]), problem)

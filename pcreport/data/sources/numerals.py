@@ -53,6 +53,8 @@ class Style:
     is_formatted: bool = False
     is_logical: bool = False
     percent_as_fraction: bool = False
+    lenient: bool = False
+    """Whether a cell that is no number reads as infinity, so that only its own row need be lost."""
 
     @property
     def is_plain(self) -> bool:
@@ -204,6 +206,8 @@ def _parse_spelled(texts: pa.Array, style: Style, markers: Sequence[str]) -> NDA
     values[is_logical] = seen.is_true[is_logical]
 
     other_currency = ~_among(seen.symbols, ["", "%", style.symbol]) & bool(style.symbol)
+    is_stray = ~(seen.is_number | seen.is_missing | is_logical)
+    values[is_stray] = np.inf
     problems = {
         "which may be a whole number or have decimals. "
         'Give the file\'s decimal mark under data, as decimal: "." or decimal: ","': is_undecided,
@@ -217,7 +221,7 @@ def _parse_spelled(texts: pa.Array, style: Style, markers: Sequence[str]) -> NDA
         "Replace it with 0, or list it in data.missing_values": seen.is_dash & style.is_formatted,
         "which is not a number. Correct the cell, list it in data.missing_values, or give the column "
         "`type: category`. If the row is not data, set data.first_row or data.last_row": (
-            ~(seen.is_number | seen.is_missing | is_logical)
+            is_stray & (not style.lenient)
         ),
     }
     is_bad = np.logical_or.reduce(list(problems.values()))

@@ -34,8 +34,12 @@ class Source(Protocol):
     def kind_of(self, column: str) -> Kind:
         """What the column holds, where the config does not say."""
 
-    def parts(self, kinds: Mapping[str, Kind]) -> Sequence[Part]:
-        """Readers of these columns alone, which together give every row once, in order."""
+    def parts(self, kinds: Mapping[str, Kind], lenient: bool = False) -> Sequence[Part]:
+        """Readers of these columns alone, which together give every row once, in order.
+
+        With `lenient`, a cell that is no finite number is not refused. It reads as infinite, and a part's
+        `attrs["strays"]` has the texts of such cells, by column and in order.
+        """
 
     def place(self, row: int) -> str:
         """Where a user finds the table's row (counted from 0), such as 'row 14 of claims.csv'."""

@@ -66,9 +66,12 @@ class Table(ABC):
     def kind_of(self, column: str) -> Kind:
         return self._stored_kind(self._position(column)) or self._surveyed(self._position(column)).kind
 
-    def parts(self, kinds: Mapping[str, Kind]) -> Sequence[Part]:
+    def parts(self, kinds: Mapping[str, Kind], lenient: bool = False) -> Sequence[Part]:
         positions = {name: self._position(name) for name in kinds}
-        return self._parts(positions, {name: self._rule(positions[name], kinds[name]) for name in kinds})
+        rules = {name: self._rule(positions[name], kinds[name]) for name in kinds}
+        if lenient:
+            rules = {name: replace(r, style=replace(r.style, lenient=True)) for name, r in rules.items()}
+        return self._parts(positions, rules)
 
     def place(self, row: int) -> str:
         return numbered_row(self.name, 0, row)
