@@ -1,6 +1,6 @@
 """A validated config, which remembers where it came from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,6 +26,11 @@ class Origin:
         file = f"{self.path.name}, line {line}" if self.path and line else self.path.name if self.path else ""
         dotted = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in key)
         return ": ".join(part for part in (file, dotted.lstrip("."), problem) if part)
+
+    def listed(self, problems: Iterable[tuple[KeyPath, str]]) -> InputError:
+        """Several problems at once, in the order of the file."""
+        ordered = sorted(problems, key=lambda problem: self.line(problem[0]) or 0)
+        return InputError(*(self.message(*problem) for problem in ordered))
 
 
 @dataclass(frozen=True)

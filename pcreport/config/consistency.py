@@ -1,6 +1,7 @@
 """Mistakes that span several keys and can be seen without the data."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from typing import get_args
 
 from pcreport.config.config import KeyPath
@@ -11,27 +12,47 @@ Problems = Iterator[tuple[KeyPath, str]]
 _PROBABILITY_LINKS = ("logit", "probit", "cloglog")
 
 
-def inconsistencies(settings: Settings) -> Problems:
-    if settings.pca is None and settings.given is None:
-        yield (), "a config needs a pca section (or given). `pcreport init DATA` prints one to start from."
-    if settings.pca and settings.given:
-        yield ("given",), "given replaces pca. Keep one of the two."
-    if settings.given:
+def inconsistencies(settings: Settings, unread: Collection[object] = ()) -> Problems:
+    """`unread` names the sections that were left out of `settings` for mistakes of their own."""
+    if not unread:
+        yield from _sections(settings)
+    if settings.given and "model" not in unread:
         yield from _given(settings.given, settings.model)
-        if settings.validation.holdout:
-            yield ("validation", "holdout"), "a given model is validated on all rows. Use data.where instead."
     if settings.model:
-        yield from _model(settings.model, fitted=settings.given is None)
-    elif settings.validation.holdout or settings.scenarios or settings.curves:
-        key = "validation" if settings.validation.holdout else "scenarios" if settings.scenarios else "curves"
-        yield (key,), "this needs a model section. Add one, or remove this."
-    if settings.pca and settings.pca.components == "cv" and settings.model is None:
-        yield ("pca", "components"), "cv needs a model section to validate. Add one, or choose another rule."
+        yield from _model(settings.model, fitted=settings.pca is not None or "pca" in unread)
+    if settings.pca and isinstance(settings.pca.components, int):
+        yield from _unretained(settings, settings.pca.components)
     if settings.validation.holdout and "folds" in settings.validation.model_fields_set:
         yield ("validation",), "give folds or a holdout, not both."
     yield from _variables(settings)
     yield from _repeats("scenarios", "name", [s.name for s in settings.scenarios or []])
     yield from _repeats("curves", "variable", [c.variable for c in settings.curves or []])
+
+
+def _sections(settings: Settings) -> Problems:
+    if settings.pca is None and settings.given is None:
+        yield (), "a config needs a pca section (or given). `pcreport init DATA` prints one to start from."
+    if settings.pca and settings.given:
+        yield ("given",), "given replaces pca. Keep one of the two."
+    if settings.given and settings.validation.holdout:
+        yield ("validation", "holdout"), "a given model is validated on all rows. Use data.where instead."
+    if settings.model:
+        return
+    if settings.validation.holdout or settings.scenarios or settings.curves:
+        key = "validation" if settings.validation.holdout else "scenarios" if settings.scenarios else "curves"
+        yield (key,), "this needs a model section. Add one, or remove this."
+    if settings.pca and settings.pca.components == "cv":
+        yield ("pca", "components"), "cv needs a model section to validate. Add one, or choose another rule."
+
+
+def _unretained(settings: Settings, k: int) -> Problems:
+    assert settings.pca is not None
+    named: list[KeyPath] = [("pca", "names", name) for name in settings.pca.names]
+    for i, scenario in enumerate(settings.scenarios or []):
+        named += [("scenarios", i, "component", name) for name in scenario.component]
+    for key in named:
+        if not (number := re.fullmatch(r"PC([1-9]\d{0,8})", str(key[-1]))) or int(number[1]) > k:
+            yield key, f"no such component is retained. Write {'PC1' if k == 1 else f'one of PC1 to PC{k}'}."
 
 
 def _variables(settings: Settings) -> Problems:

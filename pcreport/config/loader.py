@@ -82,7 +82,9 @@ def _validate(document: object, origin: Origin) -> Settings:
         problems = list(inconsistencies(settings))
     except ValidationError as error:
         problems = list(mistakes(error, document))
+        unread = {detail["loc"][0] for detail in error.errors() if detail["loc"]} or set(document)
+        rest = Settings.model_validate({k: v for k, v in document.items() if k not in unread})
+        problems += inconsistencies(rest, unread)
     if problems:
-        problems.sort(key=lambda problem: origin.line(problem[0]) or 0)
-        raise InputError(*(origin.message(*problem) for problem in problems))
+        raise origin.listed(problems)
     return settings

@@ -10,7 +10,7 @@ from pcreport.config.schema import VariableSpec
 from pcreport.data.design import ROLES
 from pcreport.data.sources.names import match_column
 from pcreport.data.sources.source import Kind, Source
-from pcreport.errors import InputError, suggestion
+from pcreport.errors import suggestion
 
 _RESERVED = re.compile(r"Intercept|PC\d+")
 _NO_SPEC = VariableSpec()
@@ -73,7 +73,8 @@ class _Planner:
         )
         self.present = set(source.columns)
         self.spelling: dict[str, str] = {}
-        self.problems: list[str] = []
+        self.problems: list[tuple[KeyPath, str]] = []
+        self.absent: set[str] = set()
 
     def plan_all(self) -> Plan:
         settings, plan = self.config.settings, self.plan
@@ -92,12 +93,13 @@ class _Planner:
                 if found := self.find(key, name):
                     plan.filter_columns[name] = found
         self.choose_kinds()
+        self.check_references()
         if self.problems:
-            raise InputError(*self.problems)
+            raise self.config.origin.listed(self.problems)
         return plan
 
     def complain(self, key: KeyPath, problem: str) -> None:
-        self.problems.append(self.config.origin.message(key, problem))
+        self.problems.append((key, problem))
 
     def column(self, name: str) -> str | None:
         return name if name in self.present else match_column(name, self.source.columns)
@@ -110,6 +112,7 @@ class _Planner:
     def find(self, key: KeyPath, name: str) -> str | None:
         if (column := self.column(name)) is not None:
             return self.adopt(column, name)
+        self.absent.add(name)
         self.complain(
             key, f"{self.source.name} has no column '{name}'. {suggestion(name, self.source.columns)}"
         )
@@ -190,6 +193,24 @@ class _Planner:
                 plan.kinds[name] = "category"
             else:
                 plan.kinds[name] = self.source.kind_of(plan.in_source[name])
+
+    def check_references(self) -> None:
+        """Names in later sections, so that they are listed with the rest and before any fitting."""
+        settings, inputs = self.config.settings, self.plan.inputs
+        named: list[tuple[KeyPath, str]] = []
+        for i, scenario in enumerate(settings.scenarios or []):
+            named += [(("scenarios", i, "change", name), name) for name in scenario.change]
+        named += [(("curves", i, "variable"), c.variable) for i, c in enumerate(settings.curves or [])]
+        for section in ("scenarios", "curves"):
+            for i, entry in enumerate(getattr(settings, section) or []):
+                if isinstance(entry.baseline, dict):
+                    named += [((section, i, "baseline", name), name) for name in entry.baseline]
+        named += [(("pca", "orient", pc), name) for pc, name in getattr(settings.pca, "orient", {}).items()]
+        predictors = [*inputs, *self.plan.covariates]
+        for key, name in named:
+            valid, part = (inputs, "an input") if key[0] == "pca" else (predictors, "an input or covariate")
+            if name not in valid and name not in self.absent and match_column(name, valid) is None:
+                self.complain(key, f"'{name}' is not {part} of the model. {suggestion(name, valid)}")
 
     def require_number(self, name: str, part: str) -> None:
         self.plan.kinds[name] = "number"
