@@ -51,12 +51,17 @@ def merges(spec: VariableSpec) -> dict[str, str]:
     return {old: new for new, olds in spec.merge.items() for old in olds}
 
 
+def absent_levels(spec: VariableSpec, counts: Counts) -> list[str]:
+    seen = set(map(fold_truth_word, counts))
+    return [label for label in merges(spec) if fold_truth_word(label) not in seen]
+
+
 def with_levels(variable: Variable, spec: VariableSpec, counts: Counts, config: Config) -> Variable:
     key, seen = ("variables", variable.name), {fold_truth_word(label): label for label in _unify(counts)}
     for new, olds in spec.merge.items():
         if not any(fold_truth_word(label) in seen for label in [new, *olds]):
-            problem = f"no row that is used has the level '{olds[0] if olds else new}'."
-            raise config.error((*key, "merge", new), f"{problem} {suggestion(str(olds[:1]), seen.values())}")
+            problem = f"no row that is used has the level '{(first := olds[0] if olds else new)}'."
+            raise config.error((*key, "merge", new), f"{problem} {suggestion(first, seen.values())}")
     merged = merges(spec)
     gone = set(map(fold_truth_word, merged))
     levels = sorted_levels({label for folded, label in seen.items() if folded not in gone} | set(spec.merge))

@@ -12,6 +12,7 @@ from pcreport.data.design import ROLES, Design, Variable
 from pcreport.data.levels import (
     MAX_LEVELS,
     Counts,
+    absent_levels,
     merged_counts,
     merges,
     with_event,
@@ -38,6 +39,10 @@ class Survey:
     constant: tuple[str, ...]
     """Inputs that do not vary, and are left out of the design."""
     two_valued: tuple[str, ...]
+    imputed: dict[str, int]
+    """Missing values that the mean stands in for, by variable."""
+    absent_levels: dict[str, list[str]]
+    """Levels that a merge lists and no row has, by variable."""
 
 
 def named_variable(name: str, spec: VariableSpec, label: str | None = None) -> Variable:
@@ -50,12 +55,13 @@ def survey(rows: Rows, plan: Plan, source: Source, config: Config) -> Survey:
         name: named_variable(name, plan.spec(name), source.labels.get(plan.in_source[name]))
         for name in plan.kept
     }
-    constant, two_valued = set(), set()
+    constant, two_valued, gaps = set(), set(), {}
     flags = zip(names, summary.is_constant, summary.is_two_valued, strict=True)
     for j, (name, is_constant, is_two_valued) in enumerate(flags):
         if name in variables:
             imputed = name in plan.required
             variables[name] = _with_moments(variables[name], summary, j, observations if imputed else None)
+            gaps[name] = observations - round(summary.n[j])
             constant |= {name} if is_constant else set()
             two_valued |= {name} if is_two_valued else set()
     if transformed := tuple(v for v in variables.values() if v.transform and v.name in names):
@@ -72,6 +78,11 @@ def survey(rows: Rows, plan: Plan, source: Source, config: Config) -> Survey:
     covariates = tuple(variables[name] for name in plan.covariates)
     if config.settings.pca:
         _check_covariates(covariates, constant, observations, config)
+        if plan.roles.get("response") in constant and not {"exposure", "trials"} & set(plan.roles):
+            problem = (
+                f"'{plan.roles['response']}' never varies in the rows used, so there is nothing to model."
+            )
+            raise config.error(("model", "response"), f"{problem} Check the column and data.where.")
     inputs = tuple(variables[name] for name in plan.inputs if name not in constant)
     if not inputs:
         raise config.error(
@@ -85,6 +96,8 @@ def survey(rows: Rows, plan: Plan, source: Source, config: Config) -> Survey:
         observations,
         tuple(name for name in plan.inputs if name in constant),
         tuple(name for name in plan.kept if name in two_valued - constant),
+        {v.name: gaps[v.name] for v in (*inputs, *covariates) if gaps.get(v.name)},
+        {name: absent for name in counts if (absent := absent_levels(plan.spec(name), counts[name]))},
     )
 
 

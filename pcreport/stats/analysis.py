@@ -3,7 +3,8 @@
 `facts` by topic; a topic that does not apply is absent, and `sampled` is None where all rows were used:
 
     data         name, sha256, reading, rows, observations, clusters, sampled, holdout_rows,
-                 unseen_in_holdout, constant, two_valued, imputed (missing values by variable)
+                 unseen_in_holdout, constant, two_valued, imputed (missing values by variable),
+                 absent_levels (those that a merge lists and no row has, by variable)
     components   for each: id, name, positive, negative (inputs, strongest first), basis, strongest
     well_represented, confirming_inputs, group (the variable that colours the scores)
     retention    rule, variance (the share that the variance rule aims at), cv_components
@@ -99,7 +100,7 @@ class _Work:
             self.holdout = Evidence.of(dataset.holdout, design, settings.seed, settings.validation.folds)
         self.moments = self.fit.spectrum.moments if self.fit else input_moments(dataset.rows, design)
         self.model = replace(self.model, pattern=points.learn_pattern(self.model, self.training.sample))
-        missing, source = dataset.account.missing, dataset.account.source
+        source = dataset.account.source
         self.facts["data"] = {
             "name": source.name,
             "sha256": source.sha256(),
@@ -112,9 +113,8 @@ class _Work:
             "unseen_in_holdout": dataset.unseen_in_holdout,
             "constant": list(dataset.survey.constant),
             "two_valued": [name for name in design.input_names if name in dataset.survey.two_valued],
-            "imputed": {
-                v.name: missing[v.name] for v in design.numeric if design.imputes and missing[v.name]
-            },
+            "imputed": dataset.survey.imputed,
+            "absent_levels": dataset.survey.absent_levels,
         }
 
     def describe(self) -> None:

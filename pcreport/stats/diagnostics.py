@@ -38,7 +38,7 @@ def fit_table(model: Model, summary: FitSummary, null: Solution | None) -> pd.Da
 def influence_points(model: Model, jackknife: Jackknife, account: Account) -> pd.DataFrame:
     """The units that hold the largest share of some coefficient's variance, with their rows in the file."""
     variances = (model.to_original(jackknife.factor) ** 2).sum(axis=0)
-    shares = jackknife.leaders.shares(model, variances)
+    shares = model.to_original(jackknife.leaders.influence) ** 2 / np.where(variances > 0, variances, np.inf)
     largest = shares.max(axis=1, initial=0)
     ranked = [
         i for i in np.argsort(-largest, kind="stable")[:_LISTED_UNITS] if largest[i] > INFLUENTIAL_SHARE

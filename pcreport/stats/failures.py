@@ -66,7 +66,7 @@ def explain(error: FitError, problem: Problem, rows: Rows, config: Config) -> In
         )
     if one_sided := _one_sided_levels(rows, problem, config):
         return one_sided
-    if error.cause == "infinite":
+    if error.cause == "infinite" and problem.family.name not in ("gamma", "inverse_gaussian", "gaussian"):
         what = (
             "the classes separate completely" if problem.family.name == "binomial" else "the zeros separate"
         )

@@ -92,6 +92,13 @@ class Family:
         return self.link in ("log", "logit")
 
     @property
+    def has_one_maximum(self) -> bool:
+        """Whether the log-likelihood is concave in the coefficients."""
+        if self.name in ("gaussian", "inverse_gaussian"):
+            return self.link == ("identity" if self.name == "gaussian" else "inverse_squared")
+        return self.link == "log" or self.name in ("binomial", "poisson", "quasipoisson")
+
+    @property
     def is_count(self) -> bool:
         return self.name in ("poisson", "quasipoisson", "negative_binomial")
 

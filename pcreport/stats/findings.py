@@ -19,7 +19,7 @@ NEAR_TIE_ERRORS = 2.5
 OMITTED_P, OMITTED_SHARE = 0.01, 0.10
 CLEAR_ERRORS, MATERIAL_SHARE_OF_LARGEST = 3.0, 0.2
 OVERDISPERSION = 1.5
-INFLUENTIAL_SHARE, INFLUENTIAL_MULTIPLE = 0.25, 20
+INFLUENTIAL_SHARE, INFLUENTIAL_MULTIPLE, INFLUENTIAL_TOGETHER = 0.25, 20, 0.5
 EVENTS_PER_TERM, EVENTS_PER_LEVEL = 10, 5
 REPLICATION_ERRORS = 1e-3
 _NAMED = 6
@@ -43,13 +43,17 @@ def _rows_dropped(results: Results) -> Found:
         share = float(causes["rows"].sum() - filtered) / (read - filtered)
         names = [name for name in causes["variable"] if name] or ["data.where"]
         evidence = {"rows": int(causes["rows"].sum()), "read": read, "share": share}
+        incomplete = causes[causes["step"] != "where"].head(1)
+        evidence["imputable"] = any(
+            v.name in set(incomplete["variable"]) for v in results.model.design.numeric
+        )
         severity: Severity = "warning" if share > MATERIAL_MISSING else "note"
         yield _about("rows_dropped", severity, names, causes=causes.to_dict("records"), **evidence)
 
 
 def _values_imputed(results: Results) -> Found:
     if imputed := results.facts.get("data", {}).get("imputed"):
-        share = max(imputed.values()) / results.facts["data"]["rows"]
+        share = max(imputed.values()) / results.facts["data"]["observations"]
         names = sorted(imputed, key=lambda name: (-imputed[name], name))
         severity: Severity = "warning" if share > MATERIAL_MISSING else "note"
         yield _about("values_imputed", severity, names, values=imputed, share=share)
@@ -61,6 +65,8 @@ def _odd_inputs(results: Results) -> Found:
         yield _about("constant_column", "warning", data["constant"])
     if data.get("two_valued") and not results.model.is_given:
         yield _about("discrete_input", "note", data["two_valued"])
+    if (absent := data.get("absent_levels")) and not results.model.is_given:
+        yield _about("absent_levels", "warning", list(absent), levels=next(iter(absent.values())))
 
 
 def _scale_dominance(results: Results) -> Found:
@@ -143,7 +149,7 @@ def _overdispersion(results: Results) -> Found:
         return
     model, fit = results.model, results.fit.set_index("measure")["value"]
     ratio, noise = float(fit["pearson_ratio"]), CLEAR_ERRORS * np.sqrt(2 / fit["residual_df"])
-    assumes_one = model.family.name == "poisson" or (model.family.name == "binomial" and model.design.trials)
+    assumes_one = model.family.has_known_dispersion and (model.family.is_count or model.design.trials)
     if assumes_one and ratio > max(OVERDISPERSION, 1 + noise):
         # With clusters, even the fixed intervals and the tests allow for it.
         clustered, subject = model.design.cluster is not None, results.variables["variable"].iloc[0]
@@ -156,7 +162,10 @@ def _influential_rows(results: Results) -> Found:
         return
     jackknife = results.facts["intervals"]
     large = influence[influence["share"] > max(INFLUENTIAL_SHARE, INFLUENTIAL_MULTIPLE / jackknife["units"])]
-    if len(large):
+    large = large[large.groupby("term")["share"].transform("sum") > INFLUENTIAL_TOGETHER]
+    fit = results.fit.set_index("measure")["value"]
+    # Where the fit is exact, the variances are rounding error.
+    if len(large) and not fit["deviance_explained"] > 1 - 1e-12:
         evidence = {"count": len(large), "share": float(large["share"].iloc[0]), "unit": jackknife["unit"]}
         yield _about("influential_rows", "warning", list(dict.fromkeys(large["term"])), **evidence)
 

@@ -56,7 +56,7 @@ def fit_model(config: Config, dataset: Dataset) -> Fit:
         raise config.error(("pca", "components"), f"{problem} {spectrum.rank} component(s). Ask for no more.")
     k, cv_curve = choose_components(config, lambda: rows, design, spectrum)
     spectrum = spectrum.oriented(design.input_names, _orientation(config, design, spectrum))
-    _check_component_keys(config, "names", k if isinstance(settings.pca.components, int) else spectrum.rank)
+    _check_component_keys(config, "names", spectrum.rank)
     names = {pc: name for pc, name in settings.pca.names.items() if pc in component_ids(k)}
     components = replace(spectrum.retain(k), names=names)
     model = Model(settings.title, design, components, reading=reading_options(config))

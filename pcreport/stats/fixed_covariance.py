@@ -38,7 +38,11 @@ def cluster_starts(block: Block) -> Indices:
 
 def summarise(solution: Solution) -> Task[FitSummary]:
     n, deviance, pearson, information, clusters, meat = yield partial(_sums, solution)
-    family, residual_df, root = solution.problem.family, n - solution.problem.size, inverse_root(information)
+    family, residual_df, root = (
+        solution.problem.family,
+        float(n - solution.problem.size),
+        inverse_root(information),
+    )
     if root is None:
         raise NotEstimableError
     dispersion = 1.0 if family.has_known_dispersion else pearson / residual_df

@@ -48,8 +48,11 @@ class Leaders:
         copies, influence = np.append(self.copies, other.copies), np.vstack([self.influence, other.influence])
         return Leaders(self.ids + other.ids, self.rows + other.rows, copies, influence)
 
-    def shares(self, model: Model, variances: Array) -> Array:
-        return model.to_original(self.influence) ** 2 / np.where(variances > 0, variances, np.inf)
+    def largest_shares(self, variances: Array) -> Array:
+        shares: Array = (self.influence**2 / np.where(variances > 0, variances, np.inf)).max(
+            axis=1, initial=0
+        )
+        return shares
 
 
 @dataclass(frozen=True)
@@ -106,42 +109,39 @@ def _exact(rows: Rows, fit: Fit, n: int) -> Jackknife | None:
 
 @dataclass(frozen=True)
 class _Pass:
-    model: Model
     total: Gram
     variances: Array
-    """Of the coefficients as they are reported, with the intercept in original units."""
+    """Of the centred features' coefficients, so that the origin of an input's scale picks no unit."""
     alone: Gram
     leaders: Leaders
 
     def __add__(self, other: "_Pass") -> "_Pass":
         variances, leaders = self.variances + other.variances, self.leaders + other.leaders
-        still_leading = leaders.shares(self.model, variances).max(axis=1, initial=0) > INFLUENTIAL_SHARE
+        still_leading = leaders.largest_shares(variances) > INFLUENTIAL_SHARE
         kept = leaders.take(np.flatnonzero(still_leading).tolist())
-        return _Pass(self.model, self.total + other.total, variances, self.alone + other.alone, kept)
+        return _Pass(self.total + other.total, variances, self.alone + other.alone, kept)
 
 
-def _one_pass(
-    influence: Influence, model: Model, wide: bool, replaced: dict[int, float], block: Block
-) -> _Pass:
+def _one_pass(influence: Influence, wide: bool, replaced: dict[int, float], block: Block) -> _Pass:
     starts, moves, alone = influence.of_units(block)
     ids, copies = block.unit[starts], block.count.copy() if block.cluster is None else np.ones(len(starts))
     for unit, count in replaced.items():
         copies[ids == np.uint64(unit)] -= count
-    squares = model.to_original(moves)
-    variances = copies @ np.square(squares, out=squares)
+    squares = np.square(moves)
+    variances = copies @ squares
     # A unit that leads overall must lead within its own block.
     leading = np.flatnonzero((squares > INFLUENTIAL_SHARE * variances).any(axis=1) & (copies > 0))
     leaders = Leaders(
         ids[leading].tolist(), block.row[starts[leading]].tolist(), copies[leading], moves[leading]
     )
     moves *= np.sqrt(copies)[:, None]
-    return _Pass(model, Gram.of(moves, wide), variances, Gram.of(alone, wide=False), leaders)
+    return _Pass(Gram.of(moves, wide), variances, Gram.of(alone, wide=False), leaders)
 
 
 def _from_influences(rows: Rows, fit: Fit, summary: FitSummary) -> Jackknife:
     assert fit.solution is not None
-    model, wide = fit.model, fit.spectrum.moments.scatter.wide
-    one_pass = partial(_one_pass, Influence.of(rows, fit.solution, fit.spectrum, summary), model, wide)
+    wide = fit.spectrum.moments.scatter.wide
+    one_pass = partial(_one_pass, Influence.of(rows, fit.solution, fit.spectrum, summary), wide)
     first = rows.sum(partial(one_pass, {}))
     leaders = _most_influential(first)
     moves = _refit_without(rows, fit, leaders.ids)
@@ -160,7 +160,7 @@ def _from_influences(rows: Rows, fit: Fit, summary: FitSummary) -> Jackknife:
 
 
 def _most_influential(first: _Pass) -> Leaders:
-    shares = first.leaders.shares(first.model, first.variances).max(axis=1, initial=0)
+    shares = first.leaders.largest_shares(first.variances)
     ranked = first.leaders.take(np.argsort(-shares, kind="stable").tolist())
     # Each copy of a row takes a place, as it would if the row were repeated.
     copies = np.diff(np.minimum(np.cumsum(ranked.copies), MAX_REFITS), prepend=0)

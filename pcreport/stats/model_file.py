@@ -8,7 +8,9 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
+from pcreport.config.source import FileOptions
 from pcreport.errors import InputError
+from pcreport.stats.intervals import quantile
 from pcreport.stats.model import Model
 
 FORMAT_VERSION = 1
@@ -52,7 +54,8 @@ def parse_model(content: bytes, name: str) -> Model:
         )
     try:
         model = _adapter().validate_python(document)
-        _check_whole(model, document.get("equation"))
+        with np.errstate(all="ignore"):
+            _check_whole(model, document.get("equation"))
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"]))
         raise InputError(
@@ -74,7 +77,14 @@ def _check_whole(model: Model, equation: dict[str, float] | None) -> None:
         slack = 1e-9 * sizes.max() / model.design.spread
         if not np.allclose(stored, list(model.equation.values()), rtol=1e-7, atol=slack):
             raise ValueError
+    if model.pattern:
+        arrays += model.distances(features, model.pattern.score_variances)
+    for variable in (*model.design.predictors.values(), *model.design.roles.values()):
+        variable.transformed(np.ones(1))
+        variable.level_index("")
+    FileOptions(**model.reading)
     if model.uncertainty:
+        arrays += [np.array(quantile(model.uncertainty.level, model.uncertainty.df))]
         factors = (model.fixed_factor, model.uncertainty.total, model.uncertainty.unsupported)
         arrays += [factor @ features.T for factor in factors if factor is not None]
     if not all(np.isfinite(array).all() for array in arrays):

@@ -49,7 +49,7 @@ class Gram:
         """F with FᵀF equal to this matrix. It is rotated, so that no row of F is one of the rows of R."""
         size = np.sqrt(self.diagonal)
         values, vectors = self.eigen(1 / np.where(size > 0, size, 1))
-        kept = values > 1e-15 * values[0]
+        kept = slice(max(1, int((values > 1e-15 * values[0]).sum())))
         factor: Array = (vectors[:, kept] * np.sqrt(values[kept])).T * size
         return factor
 

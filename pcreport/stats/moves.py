@@ -166,9 +166,14 @@ class Stage:
 
     def spelled(self, baseline: Baseline) -> str | dict[str, float | str]:
         """The baseline with names and levels as the model has them."""
-        if isinstance(baseline, str):
+        # Without data, a given model's covariate may have no known mean, and then stands at zero.
+        chosen: list[tuple[Variable, float | str]] = [
+            (v, 0.0) for v in self.model.design.numeric if v.spread is None and not v.transform
+        ]
+        if isinstance(baseline, dict):
+            chosen += [(self.variable((), name), value) for name, value in baseline.items()]
+        elif not chosen:
             return baseline
-        chosen = [(self.variable((), name), value) for name, value in baseline.items()]
         return {
             v.name: v.levels[v.level_index(level_label(value))] if v.levels else value for v, value in chosen
         }

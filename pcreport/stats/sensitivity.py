@@ -17,6 +17,7 @@ from pcreport.stats.glm import Solution, solve
 from pcreport.stats.model import Uncertainty
 from pcreport.stats.passes import or_none, run
 from pcreport.stats.retention import (
+    MAX_CV_COMPONENTS,
     CvCurve,
     by_eigenvalues,
     cross_validate_components,
@@ -44,7 +45,7 @@ def cv_curve(config: Config, fit: Fit, evidence: Evidence) -> tuple[CvCurve, int
     if fit.cv_curve:
         return fit.cv_curve, None
     model, (rows, sampled) = fit.model, evidence.thinned(_CV_ROWS)
-    most = min(fit.spectrum.rank, max(_CV_COMPONENTS, model.components.k + 2))
+    most = min(fit.spectrum.rank, max(_CV_COMPONENTS, min(model.components.k + 2, MAX_CV_COMPONENTS)))
     curve = cross_validate_components(
         rows,
         model.design,

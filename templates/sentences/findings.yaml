@@ -15,6 +15,10 @@ values_imputed: >-
 constant_column: >-
   {{ labels | listing }} {{ "does not vary, and was" if labels | length == 1 else "do not vary, and were" }} left
   out of the analysis. Check the data, or take {{ "it" if labels | length == 1 else "them" }} out of the config.
+absent_levels: >-
+  The merge for {{ labels[0] }} lists {{ levels | map("quoted") | listing(4) }}, which no row that is used has.
+  {% if labels[1:] %}The like holds for {{ labels[1:] | listing(3) }}.{% endif %}
+  Check the spelling, since a misspelt level stays unmerged.
 discrete_input: >-
   {{ labels | listing(4) }} {{ "takes" if labels | length == 1 else "take" }} only two values, so a change of one
   SD describes no real record. Consider {{ "a covariate" if has_model else "a supplementary variable" }} in place

@@ -14,7 +14,7 @@ CAUSES = [{"step": "missing", "variable": "a", "rows": 30}, {"step": "where", "v
     [
         (
             "rows_dropped",
-            {"rows": 42, "read": 1200, "share": 0.08, "causes": CAUSES},
+            {"rows": 42, "read": 1200, "share": 0.08, "imputable": True, "causes": CAUSES},
             "Of 1,200 rows, 42 were left out: 30 with Größe λ₁ missing, 12 by the filter.",
         ),
         ("constant_column", {"names": ["c"]}, "<b> does not vary"),
