@@ -75,7 +75,7 @@ def assess(model: Model, design: Design, raw: Rows, limits: Limits) -> Assessmen
     elif has_angles:
         of_inputs.append(Measure("angle", obstacle="little_variation"))
     measures = inputs.quality(design, screening, snapshot, development)
-    measures += _unless_few(of_inputs, snapshot and snapshot.size)
+    measures += _unless_few(of_inputs, snapshot.size if snapshot else None)
     if compared:
         measures += _unless_few(compared.measures, compared.size)
     elif family:

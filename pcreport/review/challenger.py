@@ -81,15 +81,18 @@ def _refit(model: Model, design: Design, rows: Rows, level: float) -> tuple[pd.D
     terms, error = problem.terms(solution.parameters), np.linalg.norm(summary.factor, axis=0)
     if design is not model.design:
         terms[0] += model.glm.terms[0] - model.coefficients[0]
-    margin = quantile(level, summary.df) * error
+    frozen, multiplier = model.glm.terms[: problem.size], quantile(level, summary.df)
+    frozen_error = np.linalg.norm(model.uncertainty.fixed, axis=0)[: problem.size] if model.uncertainty else 0
+    margin = multiplier * error
     table = pd.DataFrame(
         {
             "term": problem.term_names,
-            "frozen": model.glm.terms[: problem.size],
+            "frozen": frozen,
             "estimate": terms,
             "std_error_fixed": error,
             "conf_low_fixed": terms - margin,
             "conf_high_fixed": terms + margin,
+            "differs": np.abs(terms - frozen) > multiplier * np.hypot(error, frozen_error),
         }
     )
     return table, solution.coefficients

@@ -47,29 +47,22 @@ def _distributions(reviewed: Reviewed) -> Iterator[FigureJob]:
     for check in chosen:
         rows, kind = table[table["subject"] == check.subject], kinds[check.subject]
         if kind == "category":
-            rows = rows.loc[
-                (rows["share"] - rows["baseline_share"]).abs().nlargest(MOST_LEVELS).index
-            ].sort_index()
+            moves = (rows["share"] - rows["baseline_share"]).abs()
+            rows = rows.loc[moves.nlargest(MOST_LEVELS).index].sort_index()
             names = rows["level"].tolist()
+        elif kind == "prediction":
+            names = [str(number) for number in rows["bin"]]
+            rows = rows[::-1] if model.family.link.startswith("inverse") else rows
         else:
-            edges = rows["high"].to_numpy(np.float64)[:-1]
-            edges = model.family.mean(edges) if kind == "prediction" else edges
-            digits = next(
-                (d for d in (2, 3, 4, 6) if len({brief(e, d) for e in np.nan_to_num(edges)}) == len(edges)), 9
-            )
-            names = [_edge(edge, digits) for edge in edges.tolist()]
+            # Years take no separator.
+            edges = rows["high"].tolist()[:-1]
+            names = [brief(edge, 10).replace(",", "" if 1700 <= edge <= 2200 else ",") for edge in edges]
         panels.append({"names": names, "shares": rows[["baseline_share", "share"]].to_numpy(np.float64).T})
     if chosen:
         labels = [reviewed.label(check.subject) for check in chosen]
-        data = {"titles": labels, "panels": panels, "period": reviewed.record.period}
+        titles = labels[: len(labels) - len(last)] + ["Prediction, low to high"] * len(last)
+        data = {"titles": titles, "panels": panels, "period": reviewed.record.period}
         yield FigureJob("distributions", "distributions", data, {"labels": labels})
-
-
-def _edge(value: float, digits: int) -> str:
-    if not np.isfinite(value):
-        return ""
-    # Years take no separator.
-    return brief(value, digits).replace(",", "" if 1700 <= value <= 2200 else ",")
 
 
 def _calibration(reviewed: Reviewed) -> Iterator[FigureJob]:
@@ -90,11 +83,12 @@ def _trend(reviewed: Reviewed) -> Iterator[FigureJob]:
         return
     development = found.profile.development
     ranking = next((check.baseline for check in found.of_kind("discrimination")), None)
-    baseline = development and development.snapshot.mean_prediction
+    baseline = development.snapshot.mean_prediction if development else None
     is_ratio = found.outcomes.is_ratio if found.outcomes else _has_ratio(reviewed)
     centre = float(is_ratio)
+    is_binomial = found.model.regression is not None and found.model.family.name == "binomial"
     # Each measure's title, its value at development, and the levels of its amber and red limits.
-    wanted = {
+    wanted: dict[str, tuple[str, float | None, list[list[float]]]] = {
         "psi": ("Largest PSI", 0, [[limit] for limit in limits["psi"]]),
         "off_pattern": ("Rows off the pattern", 0, [[limit] for limit in limits["off_pattern"]]),
         "angle": ("Largest angle (degrees)", 0, [[limit] for limit in limits["angle"]]),
@@ -121,7 +115,7 @@ def _trend(reviewed: Reviewed) -> Iterator[FigureJob]:
                     "reference": reference,
                     "amber": amber,
                     "red": red,
-                    "percent": name == "off_pattern",
+                    "percent": name == "off_pattern" or (name == "mean_prediction" and is_binomial),
                 }
             )
     if panels:

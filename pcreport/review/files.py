@@ -29,7 +29,7 @@ from pcreport.writers.tables import csv_bytes
 def period_files(
     found: Assessment, record: Record, records: list[Record], run: dict[str, Any]
 ) -> dict[str, bytes]:
-    challenger = found.outcomes and challenge(found.model, found.outcomes.trial)
+    challenger = challenge(found.model, found.outcomes.trial) if found.outcomes else None
     tables = period_tables(found) | (challenger.tables if challenger else {})
     tables = {name: table for name, table in tables.items() if len(table)}
     tables["findings"] = pd.DataFrame(map(vars, record.findings), columns=[f.name for f in fields(Finding)])

@@ -4,6 +4,7 @@ import json
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
@@ -165,17 +166,20 @@ def is_intact(folder: Path, record: Record) -> bool:
         return False
 
 
-def supersede(folder: Path, record: Record) -> Path:
-    """Copies the period's files aside, whole or not at all. A copy that a killed run made is kept."""
-    target, partial = folder / SUPERSEDED / str(record.revision), folder / SUPERSEDED / ".part"
-    if not target.exists():
-        with writing(target):
-            shutil.rmtree(partial, ignore_errors=True)
-            shutil.copytree(
-                folder, partial, symlinks=True, ignore=shutil.ignore_patterns(SUPERSEDED, ".pcreport*")
-            )
-            partial.rename(target)
-    return target
+def supersede(folder: Path) -> Path:
+    """Copies the period's files aside, whole or not at all. A copy that a killed run made will do."""
+    partial, earlier = folder / SUPERSEDED / ".part", (folder / RECORD).read_bytes()
+    with writing(partial.parent):
+        for number in count(1):
+            target = folder / SUPERSEDED / str(number)
+            if not target.exists():
+                break
+            if (target / RECORD).is_file() and (target / RECORD).read_bytes() == earlier:
+                return target
+        shutil.rmtree(partial, ignore_errors=True)
+        others = shutil.ignore_patterns(SUPERSEDED, ".pcreport*")
+        shutil.copytree(folder, partial, symlinks=True, ignore=others)
+        return partial.rename(target)
 
 
 def status_document(record: Record) -> dict[str, object]:

@@ -84,11 +84,10 @@ def take_in(
 
 def _available(design: Design, source: Source) -> Design:
     """Outcomes may not exist yet, and rows that were grouped at development may now come singly."""
-    absent: dict[str, Any] = {
-        role: None for role, variable in design.roles.items() if not _column(variable.name, source)
-    }
+    absent = {role for role, variable in design.roles.items() if not _column(variable.name, source)}
     optional = ("response", "frequency", *(("trials", "weights") if "response" in absent else ()))
-    return replace(design, **{role: None for role in optional if role in absent})
+    dropped: dict[str, Any] = dict.fromkeys(absent.intersection(optional))
+    return replace(design, **dropped)
 
 
 def _column(name: str, source: Source) -> str | None:

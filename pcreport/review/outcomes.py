@@ -145,7 +145,8 @@ def _ranking(metrics: dict[str, Metric]) -> Metric | None:
 
 def _discrimination(then: dict[str, Metric], now: dict[str, Metric], df: float) -> Measure:
     before, after = _ranking(then), _ranking(now)
-    measure = Measure("discrimination", baseline=before and before.estimate, current=after and after.estimate)
+    baseline, current = (metric.estimate if metric else None for metric in (before, after))
+    measure = Measure("discrimination", baseline=baseline, current=current)
     if before is None or after is None:
         return replace(measure, obstacle="no_baseline" if before is None else "little_variation")
     if before.estimate <= 2 * (before.std_error or 0):

@@ -153,7 +153,8 @@ class _Run:
             )
             record = Record(
                 period, found.status, found.areas, measures(found), _keeping_notes(findings, old),
-                self.limits, overridden, self.model_fingerprint, rows, _today(), comment=old and old.comment,
+                self.limits, overridden, self.model_fingerprint, rows, _today(),
+                comment=old.comment if old else None,
             )  # fmt: skip
             record = self._annotated(record)
         is_revised = old is not None and record != old
@@ -161,8 +162,8 @@ class _Run:
             record = replace(record, revision=old.revision + 1, date=_today())
         record = replace(record, formats=formats)
         files = period_files(found, record, history.in_order(records | {period: record}), self.provenance)
-        if old and is_revised:
-            console.say(f"The earlier review of {period} is kept in {history.supersede(home, old)}")
+        if is_revised:
+            console.say(f"The earlier review of {period} is kept in {history.supersede(home)}")
         content = history.record_bytes(record)
         for copy in publish(home, with_manifest(files, self.provenance | {"record_sha256": sha256(content)})):
             console.say(f"An earlier output had been edited; it is kept as {copy}")

@@ -31,8 +31,8 @@ def measures(found: Assessment) -> dict[str, float | None]:
         "psi": largest("psi"),
         "off_pattern": largest("off_pattern"),
         "angle": largest("angle"),
-        "mean_prediction": snapshot and snapshot.mean_prediction,
-        "mean_observed": outcomes and outcomes.observed,
+        "mean_prediction": snapshot.mean_prediction if snapshot else None,
+        "mean_observed": outcomes.observed if outcomes else None,
         "observed_expected": largest("observed_expected", "current"),
         "calibration_slope": largest("calibration_slope", "current"),
         "discrimination": largest("discrimination", "current"),
@@ -114,7 +114,7 @@ def _movement(found: Assessment) -> Tables:
 def _own_unit_sums(design: Design, block: Block) -> tuple[Array, Array]:
     numbers = block.columns(tuple(variable.name for variable in design.numeric))
     if block.has_gaps:
-        numbers = np.where(np.isnan(numbers), [variable.mean for variable in design.numeric], numbers)
+        numbers = np.where(np.isnan(numbers), [variable.mean or 0.0 for variable in design.numeric], numbers)
     return block.count @ numbers, block.count @ role_values(design.offset, block, 0)
 
 

@@ -14,6 +14,7 @@ from pcreport.review.outcomes import FEWEST_EVENTS
 from pcreport.review.reviewed import Reviewed, Row
 
 MOST_ROWS = 20
+FEW_ROWS = 6
 MOST_FINDINGS = 60
 MOVERS = 3
 MOST_ACTIONS = 4
@@ -27,7 +28,7 @@ def context(reviewed: Reviewed, jobs: list[FigureJob], run: dict[str, Any]) -> R
     entries += [
         ("Owner", head.owner),
         ("Issued", record.date),
-        ("Revision", record.revision > 1 and record.revision),
+        ("Revision", str(record.revision) if record.revision > 1 else None),
     ]
     previous = period_before({r.period: r for r in reviewed.records}, record.period)
     kinds = {kind: _kind(reviewed, kind) for kind in KINDS if found.of_kind(kind)}
@@ -49,6 +50,7 @@ def context(reviewed: Reviewed, jobs: list[FigureJob], run: dict[str, Any]) -> R
         "areas": areas,
         "by_status": {status: [a["area"] for a in areas if a["status"] == status] for status in STATUSES},
         "kinds": kinds,
+        "breached_kinds": [name for name, kind in kinds.items() if kind["status"] in BREACHES],
         "measures": record.measures,
         "flow": {"offered": screening.offered, "unusable": screening.unusable, "empty": screening.empty},
         "faults": _faults(reviewed),
@@ -131,16 +133,23 @@ def _told(kinds: list[Row]) -> list[Row]:
     return breaches or list(reversed(unsure.values()))
 
 
+def _leading(rows: list[Row]) -> list[Row]:
+    """Of rows with the worst first: those that are not green, and enough others to make a few."""
+    return rows[: min(max(sum(row["status"] != "green" for row in rows), FEW_ROWS), MOST_ROWS)]
+
+
 def _faults(reviewed: Reviewed) -> Row:
     checks = {(check.check, check.subject): check for check in reviewed.found.checks}
     rows = [
-        row | {"label": reviewed.label(row["variable"]), "status": check.status, "baseline": check.baseline}
+        row
+        | {"label": reviewed.label(row["variable"]), "status": check.status}
+        | {"baseline": check.baseline if check.check == "missing" else None}
         for row in reviewed.rows("quality")
         if (check := checks.get((row["fault"], row["variable"])))
     ]
     rows.sort(key=lambda row: STATUSES.index(row["status"]))
     unseen = [row | {"label": reviewed.label(row["variable"])} for row in reviewed.rows("unseen_levels")[:5]]
-    return {"rows": rows[:MOST_ROWS], "total": len(rows), "unseen": unseen}
+    return {"rows": _leading(rows), "total": len(rows), "unseen": unseen}
 
 
 def _shifts(reviewed: Reviewed) -> dict[str, Row]:
@@ -204,7 +213,7 @@ def _on_response_scale(reviewed: Reviewed, values: list[Any]) -> list[str]:
     model = reviewed.found.model
     if model.family.name == "binomial":
         return [numbers.percent(value, 1 if max(values) > 0.01 else 3) for value in values]
-    unit = model.design.response and model.design.response.unit
+    unit = model.design.response.unit if model.design.response else None
     return [numbers.with_unit(text, unit) for text in numbers.alike(values)]
 
 
@@ -212,16 +221,23 @@ def _structure(reviewed: Reviewed) -> Row:
     found, development = reviewed.found, reviewed.found.profile.development
     now = found.snapshot.beyond if found.snapshot and development else {}
     residuals = [_check(reviewed, check) for check in reviewed.worst_first("residual_variance")]
-    shown = min(max(sum(row["status"] != "green" for row in residuals), 5), MOST_ROWS)
+    shown = _leading(residuals)
     return {
         "beyond": [
             {"what": name, "baseline": development and development.snapshot.beyond[name], "current": share}
             for name, share in now.items()
         ],
         "angles": found.angles.degrees.tolist() if found.angles else [],
-        "residuals": residuals[:shown],
-        "hidden": len(residuals[shown:]),
+        "residuals": shown,
+        "hidden": len(residuals) - len(shown),
     }
+
+
+def _rounded_like(shown: str, value: float) -> str:
+    """To the same decimal place, unless that would leave it without two digits of its own."""
+    places = len(shown.partition(".")[2])
+    is_lost = "×" in shown or 0 < abs(value) < 10.0 ** (1 - places)
+    return numbers.number(value, 2) if is_lost else numbers.fixed(value, places)
 
 
 def _outcomes(reviewed: Reviewed) -> Row | None:
@@ -232,10 +248,7 @@ def _outcomes(reviewed: Reviewed) -> Row | None:
     for row in reviewed.rows("performance"):
         estimate, low, high = numbers.interval(row["estimate"], row["conf_low"], row["conf_high"])
         then = row["baseline"]
-        places = len(estimate.partition(".")[2])
-        before = (
-            None if then is None else numbers.number(then) if "×" in estimate else numbers.fixed(then, places)
-        )
+        before = None if then is None else _rounded_like(estimate, then)
         rows.append(
             {"metric": row["metric"], "now": estimate, "limits": low and f"{low} to {high}", "then": before}
         )
@@ -245,25 +258,17 @@ def _outcomes(reviewed: Reviewed) -> Row | None:
 def _challenger(reviewed: Reviewed) -> Row | None:
     if (challenger := reviewed.challenger) is None:
         return None
-    terms = [
-        row
-        | {"label": reviewed.label(row["term"])}
-        | {"apart": not row["conf_low_fixed"] <= row["frozen"] <= row["conf_high_fixed"]}
-        for row in reviewed.rows("challenger_terms")
-    ]
+    terms = [row | {"label": reviewed.label(row["term"])} for row in reviewed.rows("challenger_terms")]
     for row in terms:
         estimate = numbers.interval(row["estimate"], row["conf_low_fixed"], row["conf_high_fixed"]).estimate
-        places = len(estimate.partition(".")[2])
-        row["frozen"] = (
-            numbers.number(row["frozen"]) if "×" in estimate else numbers.fixed(row["frozen"], places)
-        )
+        row["frozen"] = _rounded_like(estimate, row["frozen"])
     inputs = sorted(
         reviewed.rows("challenger_coefficients"), key=lambda row: -abs(row["estimate"] - row["frozen"])
     )
     return {
         "terms": terms[:MOST_ROWS],
         "hidden": len(terms[MOST_ROWS:]),
-        "apart": [row["label"] for row in terms if row["apart"]],
+        "apart": [row["label"] for row in terms if row["differs"]],
         "inputs": [row | {"label": reviewed.label(row["term"])} for row in inputs[: MOST_ROWS // 2]],
         "holds_covariates": challenger.holds_covariates,
         "explained": list(challenger.deviance_explained),
@@ -286,7 +291,6 @@ def _findings(reviewed: Reviewed) -> Row:
             actions.setdefault((f.owner, f.action, f.due), []).append(f)
     return {
         "states": dict.fromkeys(("new", "continuing", "closed"), 0) | Counter(f.state for f in findings),
-        "unowned": sum(not finding.owner for finding in record.open_findings),
         "log": [
             vars(group[0])
             | answer(group[0])
@@ -300,7 +304,7 @@ def _findings(reviewed: Reviewed) -> Row:
             | {"areas": [area for area in AREAS if any(KINDS[f.check].area == area for f in group)]}
             for group in sorted(actions.values(), key=lambda group: bool(group[0].owner))[:MOST_ACTIONS]
         ],
-        "more_actions": len(actions) > MOST_ACTIONS,
+        "more_actions": max(len(actions) - MOST_ACTIONS, 0),
     }
 
 

@@ -1,7 +1,9 @@
 """What model.json remembers of development, so that a review needs nothing else. It holds no row of data."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from pcreport.arrays import Array
 
@@ -87,8 +89,8 @@ class Letterhead:
     model_id: str | None = None
     version: str | None = None
     owner: str | None = None
-    color: str = "#17456b"
-    paper: str = "A4"
+    color: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] = "#17456b"
+    paper: Literal["A4", "Letter"] = "A4"
     logo: str | None = None
     overrides: dict[str, str] = field(default_factory=dict)
 

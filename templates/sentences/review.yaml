@@ -15,22 +15,40 @@ areas: >-
 
 # Page one.
 verdict_red: >-
-  In {{ period }} the {{ "model" if has_model else "analysis" }} is past its red limits on
-  {{ say("review.areas", names=by_status.red) }}
-  {%- if by_status.amber %}, and past its amber limits on {{ say("review.areas", names=by_status.amber) }}{% endif %}.
   {{ say("review.headline") }} {{ say("review.before") }}
 verdict_amber: >-
-  In {{ period }} the {{ "model" if has_model else "analysis" }} is past its amber limits on
-  {{ say("review.areas", names=by_status.amber) }}. {{ say("review.headline") }} {{ say("review.before") }}
+  {{ say("review.headline") }} {{ say("review.before") }}
 verdict_inconclusive: >-
   No breach of a limit is established in {{ period }}, but the checks on
   {{ say("review.areas", names=by_status.inconclusive) }} could not be settled. {{ say("review.before") }}
 verdict_green: >-
   In {{ period }} every check is within its limit. {{ say("review.before") }}
 headline: >-
-  {% if outcomes and kinds.observed_expected.reason == "breach" %}It expected
-  {{ "an event rate" if family == "binomial" else "a " ~ say("words.quantity") }} of {{ outcomes.expected }}, and
-  {{ outcomes.observed }} was observed.{% endif %}
+  {% set breached = by_status.red + by_status.amber %}
+  {% set moved = "drift" in breached or "structure" in breached %}
+  {% set lost = breached_kinds | select("in", ("unusable_rows", "missing", "unseen_levels", "invalid")) | list %}
+  {% if "observed_expected" in breached_kinds %}In {{ period }} the model expected {{ say("review.an_average") }} of
+  {{ outcomes.expected }}, and {{ outcomes.observed }} was observed.
+  {% else %}In {{ period }} the {{ "model" if has_model else "analysis" }} is past its limits on
+  {{ say("review.areas", names=breached) }}.{% endif %}
+  {% if "discrimination" in breached %}It {% if family == "gaussian" %}predicts single records
+  {% else %}ranks the records{% endif %}
+  {{ "less well than at development" if kinds.discrimination.current > 0 else "no better than a constant would" }}.
+  {% endif %}
+  {% if moved %}The data has moved away from that of development:
+  {% if drift and drift.breached %}{{ say("review.drifted", drift) }} drifted
+  {%- if "off_pattern" in breached_kinds %}, and{% endif %}{% endif %}
+  {%- if "off_pattern" in breached_kinds %} {{ say("review.share_of_rows", share=measures.off_pattern) }} unlike those that
+  the {{ "model" if has_model else "analysis" }} was built on
+  {%- elif not (drift and drift.breached) %}the inputs no longer vary together as they did{% endif %}.{% endif %}
+  {% if lost and flow.unusable %}{{ measures.unusable_rows | percent }} of the rows could not be used.{% endif %}
+  {% if by_status.green | select("in", ("calibration", "discrimination")) | list | length == 2 %}Its performance on the
+  outcomes is still within the limits.{% endif %}
+an_average: '{{ "an event rate" if family == "binomial" else "a rate" if roles.exposure else "an average" }}'
+drifted: >-
+  {% if breached == total > 1 %}all {{ total | counted("variable") }} have
+  {%- else %}{{ breached | count }} of {{ total | count }} variables {{ "has" if breached == 1 else "have" }}{% endif %}
+share_of_rows: '{{ "all the rows are" if share == 1 else share | percent ~ " of the rows are" }}'
 before: >-
   {% if previous %}The previous period, {{ previous.period }}, was {{ "also " if previous.status == status }}
   {{- previous.status }}.{% endif %}
@@ -56,6 +74,7 @@ unsure: >-
   {{ say("review.check_" ~ check) }}{% if subject != "all" %}
   ({{ (labels + scores + ["the prediction"] * prediction) | listing(2) }}){% endif %}
   {%- if check in ("observed_expected", "calibration_slope", "discrimination") %} at {{ current | fixed }}
+  {%- elif check in ("psi", "residual_variance") %} at {{ value | fixed }}
   {%- elif check == "angle" %} at {{ value | fixed(0) }}°{% elif check == "off_pattern" %} at {{ value | percent(1) }}{% endif %}:
   past the limit, but by no more than sampling noise could explain.
 says_unusable_rows: >-
@@ -70,9 +89,9 @@ says_invalid: >-
   In {{ current | percent }} of the rows, {{ label }} has a value that the model can’t take
   {%- if labels[1:] %}; {{ labels[1:] | listing(2) }} also passed the limit{% endif %}.
 says_out_of_range: >-
-  In {{ current | percent }} of the rows, {{ label }} lies outside the range seen at development
+  {{ label }} lies outside the range of development in {{ "every row" if current == 1 else current | percent ~ " of the rows" }}
   {{- ", so the model is extrapolating" if has_model }}.
-  {% if labels[1:] %}{{ labels[1:] | listing(2) }} also passed the limit.{% endif %}
+  {% if labels[1:] %}The same holds, past the limit, for {{ labels[1:] | listing(2) }}.{% endif %}
 says_psi: >-
   {% set derived = [scores | length | counted("component score")] * (scores | length > 0) + ["the prediction"] * prediction %}
   {% if labels %}{{ labels | listing(3) }} {{ "is" if labels | length == 1 else "are" }} no longer distributed as at
@@ -81,7 +100,8 @@ says_psi: >-
   {% else %}No single variable is past its limit, but the distribution of {{ derived | listing }} has shifted
   (stability index {{ value | fixed }}; limit {{ limit | fixed }}).{% endif %}
 says_off_pattern: >-
-  {{ current | percent }} of the rows are unlike those used at development (limit {{ limit | percent }}).
+  {{ say("review.share_of_rows", share=current) | sentence_case }} unlike those of development
+  (limit {{ limit | percent }}).
 says_residual_variance: >-
   {{ labels | listing(2) }} no longer {{ "moves" if labels | length == 1 else "move" }} with the other inputs as before.
 says_angle: >-
@@ -94,7 +114,7 @@ says_observed_expected: >-
   {% else %}Outcomes are {{ value | percent }} {{ "above" if current > 1 else "below" }} what the model expected (limit
   {{ limit | percent }}).{% endif %}
 says_calibration_slope: >-
-  {% if current < 0 %}Higher predictions go with lower outcomes
+  {% if current < 0 %}The outcomes no longer rise with the predictions
   {% else %}The predictions are {{ "more" if current < 1 else "less" }} spread out than the outcomes bear out{% endif %}
   (slope {{ current | fixed }}, against {{ baseline | fixed }} {{ "at development" if development and development.scheme else "if calibrated" }}).
 says_discrimination: >-
@@ -112,7 +132,7 @@ fine_structure: >-
   {{ measures.off_pattern | percent(1) }} of the rows are unlike those of development
   {%- if measures.angle is not none %}, and the components have turned by {{ measures.angle | fixed(0) }}°{% endif %}.
 fine_calibration: >-
-  The model expected {{ outcomes.expected }}, and {{ outcomes.observed }} was observed.
+  The model expected {{ say("review.an_average") }} of {{ outcomes.expected }}, and {{ outcomes.observed }} was observed.
 fine_discrimination: >-
   The {{ ranking }} is {{ kinds.discrimination.current | fixed }}, against
   {{ kinds.discrimination.baseline | fixed }} at development.
@@ -130,15 +150,15 @@ why_weak_baseline: >-
 why_little_variation: The rows vary too little for every check to be made.
 moved: >-
   {% if not has_model %}These inputs’ means moved most since development, in standard deviations:
-  {% else %}{% if means %}The average predicted {{ say("words.quantity") }} is {{ means[1] }}, against {{ means[0] }} at
-  development. On {{ say("words.scale") }}, the average has moved by {{ total | signed }}.
+  {% else %}{% if means %}The average prediction is {{ means[1] }}, against {{ means[0] }} at
+  development. On {{ say("words.scale") }}, where the variables’ parts add up, the change is {{ total | signed }}.
   {% else %}On {{ say("words.scale") }}, the average prediction differs by {{ total | signed }} from that at the model’s
   own means.{% endif %}
-  The largest parts of that change are{{ see("figure-contributions") }}:{% endif %}
+  These have the largest parts{{ see("figure-contributions") }}:{% endif %}
 mover: >-
-  , {% if has_model %}{{ part | signed }}{% else %}{{ shift_sd | fixed | signed }}{% endif %}
-  {%- if rose is not none %}: {% if category_level %}the share of “{{ category_level }}”{% else %}its mean{% endif %}
-  {{ "rose" if rose else "fell" }} from {{ before | unit(own_unit) }} to {{ after | unit(own_unit) }}{% endif %}.
+  {% if rose is not none %}{% if category_level %}The share of “{{ category_level }}”{% else %}The mean{% endif %}
+  {{ "rose" if rose else "fell" }} from {{ before | symbol(own_unit) }} to {{ after | unit(own_unit) }}.{% endif %}
+  {% if has_model %}Its part is {{ part | signed }}.{% else %}That is {{ shift_sd | fixed | signed }} SD.{% endif %}
 conclusion_red: >-
   {% if by_status.red == ["quality"] %}The data needs correcting or explaining before this period’s results are relied on.
   {% elif has_model %}The owner should decide whether to recalibrate, refit or restrict the model before its predictions
@@ -149,12 +169,14 @@ conclusion_inconclusive: >-
   This is not a pass. Review again {{ "when the outcomes are known" if has_model and response and not outcomes else "with more data" }}.
 conclusion_green: These checks call for no new action. That is not an approval of the {{ "model" if has_model else "analysis" }}.
 states: >-
-  {% if new or continuing or closed %}Findings: {{ new | count }} new, {{ continuing | count }} continuing and
-  {{ closed | count }} closed{{ see("findings") }}.{% endif %}
+  {% set counts = [new and new | count ~ " new", continuing and continuing | count ~ " continuing",
+  closed and closed | count ~ " closed"] | select | list %}
+  {% if counts %}Findings: {{ counts | listing }}{{ see("findings") }}.{% endif %}
 action: >-
   <strong>{{ owner or "No owner yet" }}</strong>, for {{ count | counted("finding") }} on
   {{ say("review.areas", names=areas) }}{% if action %}: {{ action | truncate(240) | trim(".") }}{% endif %}.
   {% if due %}Due {{ say("review.due", due=due, overdue=overdue) }}.{% endif %}
+more_actions: '{{ ref("findings") }} has {{ more_actions | counted("further action") }}.'
 due: >-
   {{ due or "" }}{% if overdue %} {{ badge("(overdue)", "red") }}{% endif %}
 
@@ -190,8 +212,8 @@ quality_note: >-
   {% if total > rows | length %}{{ say("words.in_full", name="quality") }}{% endif %}
 drift: >-
   The population stability index (PSI) compares the share of rows in each bin with its share at development, and is 0
-  when they match. {{ breached | counted | sentence_case if breached else "None" }} of the {{ total | counted("variable") }}
-  {{ "is" if breached < 2 else "are" }} past both the limit and sampling noise.
+  when they match. In {{ period }}, {{ say("review.drifted", drift) if breached else "no variable has" }} moved past both the
+  limit and sampling noise.
   {% if small_shifts %}{{ small_shifts | listing(4) }} shifted by more than noise, but stayed within the limit.{% endif %}
 drift_label: >-
   {{ label }}{% if category_level %} (“{{ category_level }}”){% elif own_unit %} ({{ own_unit }}){% endif %}
@@ -225,7 +247,7 @@ residuals_note: >-
   distribution is unchanged.{% if hidden %} {{ say("words.in_full", name="checks") }}{% endif %}
 outcomes: >-
   The frozen model predicts {{ say("words.outcome") }}. On the {{ measures.rows_with_outcome | tally("row") }} with an
-  outcome it expected {{ expected }}, and {{ observed }} was observed.
+  outcome it expected {{ say("review.an_average") }} of {{ expected }}, and {{ observed }} was observed.
   {% if measures.rows_with_outcome < measures.rows %}The other {{ (measures.rows - measures.rows_with_outcome) | tally("row") }}
   have no usable outcome; if the outcomes known first are not typical, these figures will change.{% endif %}
 performance_note: >-
@@ -242,11 +264,10 @@ challenger: >-
   In this period it explains {{ explained[1] | percent(1) }} of the deviance, where the frozen model
   {% if explained[0] > 0 %}explains {{ explained[0] | percent(1) }}{% else %}does no better than a constant{% endif %}; being
   judged on the rows that it was fitted to flatters the challenger.
-  {% if apart %}The frozen {{ "value" if apart | length == 1 else "values" }} of {{ apart | listing(4) }}
-  {{ "lies" if apart | length == 1 else "lie" }} outside the challenger’s interval.
-  {% else %}Every frozen term lies inside the challenger’s interval.{% endif %}
+  {% if apart %}The two fits differ on {{ apart | listing(4) }} by more than their uncertainty, taking each term alone.
+  {% else %}No term differs between the two fits by more than their uncertainty.{% endif %}
 challenger_note: >-
-  On {{ say("words.scale") }}. The intervals take the components as known, and leave out the frozen terms’ own uncertainty.
+  On {{ say("words.scale") }}. The intervals are the challenger’s, and take the components as known.
   {% if hidden %}{{ say("words.in_full", name="challenger_terms") }}{% endif %}
 challenger_inputs_note: >-
   These re-express the component terms, and are not separately estimated. The largest differences come first.
@@ -262,6 +283,10 @@ trend_note: A point past a limit is a breach only if it is past sampling noise t
 # The appendices.
 finding: >-
   {{ say("review.check_" ~ check) }}{% if labels %}: {{ labels | listing(8) }}{% endif %}
+answer: >-
+  {% if state == "closed" %}Closed in this period{% else %}{{ owner or "No owner yet" }}
+  {%- if action %}: {{ action | trim(".") }}{% endif %}.
+  {% if due %}Due {{ say("review.due", due=due, overdue=overdue) }}.{% endif %}{% endif %}
 findings_note: >-
   A breach opens a finding, and only a green check closes it.
   {% if is_cut %}{{ say("words.in_full", name="findings") }}{% endif %}

@@ -55,7 +55,10 @@ def distributions(palette: Palette, *, titles: list[str], panels: list[dict[str,
         shares, names = drawn["shares"], drawn["names"]
         at = np.arange(shares.shape[1], dtype=np.float64)
         if len(names) == len(at):
-            ticks, names = at, [shorten(name, (cell.width - 26) / len(at) - 4, SMALL) for name in names]
+            ticks, names = (
+                at,
+                [shorten(name, max((cell.width - 26) / len(at) - 4, 12), SMALL) for name in names],
+            )
         else:
             ticks = at[:-1] + 0.5
         x = Scale(-0.6, len(at) - 0.4, tuple(ticks.tolist()), tuple(names))

@@ -1,0 +1,115 @@
+"""The document, for every kind of model and period."""
+
+import html
+import re
+
+import numpy as np
+import openpyxl
+import pytest
+from support import EXAMPLES, INPUTS, simulate
+
+import pcreport
+
+NEW = simulate(600, seed=1)
+GIVEN = {
+    "variables": {"a": {"mean": 10, "sd": 1}, "b": {"mean": 20, "sd": 2}},
+    "eigenvectors": {"PC1": [0.707, 0.707]},
+    "coefficients": {"Intercept": 0.0, "PC1": 0.4},
+}
+
+
+@pytest.fixture
+def text(tmp_path):
+    def report(model, frame, period="Q1", **options):
+        pcreport.review_model(model, frame, period=period, out=tmp_path, formats="html", **options)
+        page = (tmp_path / period / "report.html").read_text().partition("<body>")[2]
+        words = " ".join(html.unescape(re.sub("<[^>]*>", " ", page)).split())
+        assert not re.search(r"\b(nan|inf|None(?! )|e-\d|conf_low)\b|−0\.0+\b(?!\d)", words)
+        return words
+
+    return report
+
+
+def test_page_one_says_what_happened_what_moved_and_who_acts(model, text):
+    text(model, NEW)
+    words = text(model, NEW.assign(a=NEW["a"] + 3, poisson=NEW["poisson"] * 3), "Q2")
+    summary = words.partition("Contents")[0]
+    assert f"and {NEW['poisson'].mean() * 3:.2f} was observed" in summary
+    assert f"): a. The mean rose from 10.0 to {NEW['a'].mean() + 3:.1f}." in summary
+    assert "No owner yet" in summary
+    assert "Status by period" in words
+
+
+def test_without_outcomes_the_rest_runs(model, text):
+    words = text(model, NEW.assign(poisson=np.nan))
+    assert "There are no outcomes yet" in words
+    assert "Stability of each distribution" in words
+    partly = NEW.assign(poisson=NEW["poisson"].where(NEW.index < 400))
+    assert "of which 400 have an outcome" in text(model, partly, "Q2")
+
+
+def test_a_period_with_no_usable_row_or_one_row_still_gets_a_report(model, text):
+    words = text(model, NEW.assign(group="<b>east</b> {{ x }}"))
+    assert "100% of the rows could not be used" in words
+    assert "“<b>east</b> {{ x }}” in group" in words
+    assert "too little data" in text(model, NEW.head(1), "Q2")
+    assert "vary too little" in text(model, NEW.iloc[[0] * 50], "Q3")
+
+
+@pytest.mark.parametrize(
+    ("family", "more"),
+    [
+        ("gaussian", {"weights": "weight", "k": 5}),
+        ("binomial", {"response": "events", "trials": "trials", "cluster": "firm"}),
+        ("negative_binomial", {"exposure": "time", "top": {"data": {"missing": "mean"}}}),
+        ("gamma", {"link": "inverse", "scale": False}),
+        ("tweedie", {"exposure": "time", "frequency": "copies"}),
+    ],
+)
+def test_every_family_and_role(fitted, text, family, more):
+    model = fitted(family, simulate(500), **more)
+    new = NEW.assign(c=NEW["c"].where(NEW.index > 5), time=NEW["time"].where(NEW.index > 9, 0))
+    assert "The frozen terms beside the refitted ones" in text(model, new)
+    assert "Red" in text(model, new.assign(a=new["a"] + 30), "Q2")
+
+
+def test_a_pca_alone_has_no_outcome_checks(text):
+    model = pcreport.analyze({"pca": {"columns": INPUTS, "components": 2}}, simulate(2000)).model
+    assert "every check is within its limit" in text(model, NEW)
+    words = text(model, NEW.assign(d=NEW["d"] + 3), "Q2")
+    assert re.search(r"d\. The mean rose from .{,20}\. That is \+[01]\.\d\d SD", words)
+    assert "Calibration" not in words
+
+
+def test_a_given_model_is_checked_on_what_it_has(text, tmp_path):
+    config = {"given": GIVEN, "model": {"response": "sold", "family": "binomial", "event": "yes"}}
+    old, new = (f.assign(sold=f["binomial"].map({0: "no", 1: "yes"})) for f in (simulate(2000), NEW))
+    words = text(pcreport.analyze(config).model, new)
+    assert "no figures from development" in words
+    assert f"{NEW['binomial'].mean():.1%} was observed" in words
+    (tmp_path / "Q1/record.json").unlink()
+    assert "from the data supplied with the model" in text(pcreport.analyze(config, old).model, new, "Q2")
+
+
+def test_the_house_style_travels_in_the_model(tmp_path, text):
+    (tmp_path / "house/sentences").mkdir(parents=True)
+    (tmp_path / "house/sentences/review.yaml").write_text("method: Our method.")
+    (tmp_path / "config.yaml").write_text(
+        f"pca: {{columns: {INPUTS}, components: 2}}\nreport: {{model_id: M-7, style: {{templates: house}}}}"
+    )
+    words = text(pcreport.analyze(tmp_path / "config.yaml", simulate(200)).model, NEW)
+    assert "M-7" in words
+    assert "Our method." in words
+
+
+def test_the_house_prices_example_in_every_format(tmp_path):
+    pcreport.build(EXAMPLES.parent / "house-prices.yaml", out=tmp_path, formats="tables")
+    (record,) = pcreport.review_model(
+        tmp_path, EXAMPLES / "ames.csv", period_column="Year_Sold", where="Year_Sold == 2010",
+        out=tmp_path / "reviews", formats="pdf,docx,xlsx",
+    )  # fmt: skip
+    home = tmp_path / "reviews/2010"
+    assert record.measures["rows"] == 341
+    assert (home / "report.pdf").read_bytes().startswith(b"%PDF")
+    assert (home / "report.docx").read_bytes().startswith(b"PK")
+    assert openpyxl.load_workbook(home / "report.xlsx").sheetnames[0] == "checks"
