@@ -125,6 +125,8 @@ def _build_one(path: Path, out: Path, formats: Collection[str], allow_outside_fi
         return Entry(
             out.name, 1, messages=[f"{type(error).__name__}: {error}. Build it alone for the details."]
         )
+    finally:
+        gc.collect()  # A worker is stopped without its exit handlers, so private copies of data must go now.
     page = next((name for name in ("report.html", "report.pdf") if (out / name).exists()), "")
     warnings = [flag.code for flag in results.flags if flag.severity != "note"]
     return Entry(

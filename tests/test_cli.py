@@ -174,3 +174,16 @@ def test_text_in_a_csv_is_never_a_formula():
     assert csv_bytes(table).decode().split() == [
         "'=head,n", "'=1+1,-1.5", "'-2+3,-1.5", "'@a,-1.5", "-5,-1.5", "a=b,-1.5",
     ]  # fmt: skip
+
+
+@pytest.mark.parametrize("names", [["a.yaml"], ["a.yaml", "b.yaml"]])
+def test_no_copy_of_the_data_is_left_behind(tmp_path, names):
+    pd.read_csv(EXAMPLES / "data/banknote.csv").to_csv(tmp_path / "notes.csv.gz", index=False)
+    (tmp_path / "scratch").mkdir()
+    for name in names:
+        (tmp_path / name).write_text("{data: notes.csv.gz, pca: {columns: [Top, Left], components: 1}}")
+    environment = os.environ | {"TMPDIR": str(tmp_path / "scratch")}
+    subprocess.run(
+        [*COMMAND, "build", *names, "--formats", "tables"], cwd=tmp_path, env=environment, check=True
+    )
+    assert not list((tmp_path / "scratch").rglob("notes*"))

@@ -1,6 +1,7 @@
 """The command line. A command's module imports the heavy libraries only when the command runs."""
 
 import argparse
+import atexit
 import gc
 import os
 import signal
@@ -65,6 +66,7 @@ def main() -> NoReturn:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = run(sys.argv[1:])
+    atexit._run_exitfuncs()  # These remove the private copies of gzipped files.
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)

@@ -1,6 +1,7 @@
 """What every section of the config has in common."""
 
 import datetime
+import unicodedata
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -12,6 +13,8 @@ class Section(BaseModel):
 
 def as_text(value: object) -> object:
     """Names and levels may look like numbers, dates or booleans in YAML; they are text all the same."""
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value)
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float) and value.is_integer():

@@ -9,6 +9,7 @@ from pcreport.config.config import Config
 from pcreport.config.schema import VariableSpec
 from pcreport.data.design import Variable
 from pcreport.data.evaluate import fold_truth_word
+from pcreport.data.sources.names import level_key
 from pcreport.errors import listing, suggestion
 
 MAX_LEVELS = 1_000
@@ -65,6 +66,7 @@ def with_levels(variable: Variable, spec: VariableSpec, counts: Counts, config: 
     merged = merges(spec)
     gone = set(map(fold_truth_word, merged))
     levels = sorted_levels({label for folded, label in seen.items() if folded not in gone} | set(spec.merge))
+    _refuse_look_alikes(variable.name, levels, spec, config)
     if spec.reference is not None:
         wanted = fold_truth_word(merged.get(spec.reference, spec.reference))
         if wanted not in map(fold_truth_word, levels):
@@ -72,6 +74,19 @@ def with_levels(variable: Variable, spec: VariableSpec, counts: Counts, config: 
             raise config.error((*key, "reference"), f"{problem} {suggestion(spec.reference, levels)}")
         levels.sort(key=lambda level: fold_truth_word(level) != wanted)
     return _shares(replace(variable, levels=tuple(levels), merged=merged), counts)
+
+
+def _refuse_look_alikes(name: str, levels: list[str], spec: VariableSpec, config: Config) -> None:
+    """Male and MALE are most often one level typed twice, but the grades AA and Aa are two."""
+    first: dict[str, str] = {}
+    for level in levels:
+        twin = first.setdefault(level_key(level), level)
+        if twin != level and not {twin, level} <= set(spec.merge):
+            raise config.error(
+                ("variables", name, "merge"),
+                f"'{name}' has the levels '{twin}' and '{level}', which look alike. Join them with "
+                f'merge: {{"{twin}": ["{level}"]}}, or keep both with merge: {{"{twin}": [], "{level}": []}}.',
+            )
 
 
 def with_given_levels(

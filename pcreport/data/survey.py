@@ -56,10 +56,11 @@ def survey(rows: Rows, plan: Plan, source: Source, config: Config) -> Survey:
         for name in plan.kept
     }
     constant, two_valued, gaps = set(), set(), {}
+    required = set(plan.required)
     flags = zip(names, summary.is_constant, summary.is_two_valued, strict=True)
     for j, (name, is_constant, is_two_valued) in enumerate(flags):
         if name in variables:
-            imputed = name in plan.required
+            imputed = name in required
             variables[name] = _with_moments(variables[name], summary, j, observations if imputed else None)
             gaps[name] = observations - round(summary.n[j])
             constant |= {name} if is_constant else set()
