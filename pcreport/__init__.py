@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 from pcreport.errors import CheckFailedError, InputError, ReportError
 
 if TYPE_CHECKING:
+    from pcreport.diff.comparison import compare
+    from pcreport.handoff.packing import package
+    from pcreport.handoff.verification import verify
     from pcreport.pipeline import analyze, build, fit, load, score
     from pcreport.review.run import review_model
     from pcreport.stats.model import Model
@@ -19,12 +22,22 @@ __all__ = [
     "Results",
     "analyze",
     "build",
+    "compare",
     "fit",
     "load",
+    "package",
     "review_model",
     "score",
+    "verify",
 ]
-_HOMES = {"Model": "stats.model", "Results": "stats.results", "review_model": "review.run"}
+_HOMES = {
+    "Model": "stats.model",
+    "Results": "stats.results",
+    "review_model": "review.run",
+    "package": "handoff.packing",
+    "verify": "handoff.verification",
+    "compare": "diff.comparison",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -29,6 +29,7 @@ def versions() -> dict[str, str]:
 
 def run_record(results: Results) -> dict[str, Any]:
     config, data = results.config, results.facts.get("data", {})
+    blinded = {"report": {"author", "owner", "reviewer"}} if config.settings.report.blind else None
     return {
         "config_name": config.origin.path.name if config.origin.path else None,
         "config_sha256": config.sha256,
@@ -37,13 +38,11 @@ def run_record(results: Results) -> dict[str, Any]:
         "reading": data.get("reading", {}),
         "versions": versions(),
         "seed": config.settings.seed,
+        "settings": config.settings.model_dump(mode="json", exclude_unset=True, exclude=blinded),
     }
 
 
-def report_files(
-    results: Results, formats: Collection[str], record: dict[str, Any], private: bool = False
-) -> dict[str, bytes]:
-    """A private report shows no row of data."""
+def report_files(results: Results, formats: Collection[str], record: dict[str, Any]) -> dict[str, bytes]:
     files = {"model.json": model_bytes(results.model)}
     if "tables" in formats:
         files |= {f"tables/{name}.csv": csv_bytes(table) for name, table in results.tables.items()}
@@ -54,9 +53,9 @@ def report_files(
     if DOCUMENT_FORMATS.isdisjoint(formats):
         return files
     console.progress("Writing the report")
-    jobs = plan_figures(results, color=results.config.settings.report.style.color, private=private)
+    jobs = plan_figures(results, color=results.config.settings.report.style.color)
     drawing = aside(draw, jobs, "svg")
-    document = compose(results, author_content(results, private), jobs, record, private)
+    document = compose(results, author_content(results), jobs, record)
     attachments = {"config.yaml": results.config.text.encode(), "model.json": files["model.json"]}
     if results.config.settings.report.blind:
         del attachments["config.yaml"]  # It names the authors.

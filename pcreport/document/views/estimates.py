@@ -82,7 +82,7 @@ def coefficients(reader: Reader) -> Row | None:
 
 def _unit_is_vast(per_unit: Row, per_sd: Row | None) -> bool:
     """A ratio of 10³⁰ per unit, for a variable that spans a hundredth of one, describes no two records."""
-    size = abs(per_unit["estimate"])
+    size = abs(per_unit["estimate"] or 0)
     return per_sd is not None and size > math.log(100) and size > 5 * abs(per_sd["estimate"])
 
 

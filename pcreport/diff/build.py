@@ -1,0 +1,76 @@
+"""One side of a comparison, read from a build's folder or from a package."""
+
+import csv
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pcreport.config.loader import load_config
+from pcreport.config.schema import Settings
+from pcreport.errors import InputError
+from pcreport.handoff.archive import unpacked
+from pcreport.handoff.config_copy import CONFIG
+from pcreport.handoff.matching import Row, read_rows
+from pcreport.stats.coefficients import coefficient_tables
+from pcreport.stats.model import Model
+from pcreport.stats.model_file import read_model
+from pcreport.writers.folder import MANIFEST
+from pcreport.writers.tables import csv_bytes
+
+_COLUMNS = {
+    "rows": {"step", "variable", "rows"},
+    "variables": {"variable", "label", "mean", "sd"},
+    "levels": {"variable", "level", "share"},
+    "coefficients": {"term", "per", "estimate"},
+    "scenarios": {"scenario", "quantity", "estimate"},
+    "performance": {"model", "sample", "metric", "estimate"},
+    "findings": {"code", "severity", "subject", "message"},
+}
+
+
+@dataclass(frozen=True)
+class Build:
+    name: str
+    record: dict[str, Any]
+    settings: Settings
+    model: Model
+    tables: dict[str, list[Row]]
+    has_tables: bool
+    """False if the build's formats left them out."""
+
+    def rows(self, table: str, **where: str) -> list[Row]:
+        return [row for row in self.tables.get(table, []) if all(row[c] == v for c, v in where.items())]
+
+
+def read_build(path: Path) -> Build:
+    if path.is_file() and path.suffix.lower() == ".zip":
+        with unpacked(path) as folder:
+            return _read(folder, path)
+    if not (path / MANIFEST).is_file() or not (path / "model.json").is_file():
+        raise InputError(
+            f"{path} is not the folder of a build. Name one that `pcreport build` wrote, or a package."
+        )
+    return _read(path, path)
+
+
+def _read(folder: Path, path: Path) -> Build:
+    model = read_model(folder)
+    try:
+        record = json.loads((folder / MANIFEST).read_bytes())
+        files = {name: f"tables/{name}.csv" for name in _COLUMNS}
+        tables = {
+            name: read_rows((folder / file).read_bytes())
+            for name, file in files.items()
+            if file in record["outputs"]
+        }
+        if any(rows and _COLUMNS[name] - rows[0].keys() for name, rows in tables.items()):
+            raise ValueError
+        config = load_config(folder / CONFIG if "package" in record else dict(record["settings"]))
+        record["versions"] = dict(record["versions"])
+    except (OSError, ValueError, LookupError, TypeError, RecursionError, csv.Error):
+        raise InputError(f"{path} has a missing or damaged table or {MANIFEST}. Build it again.") from None
+    has_tables = bool(tables)
+    if model.regression and not has_tables:
+        tables["coefficients"] = read_rows(csv_bytes(coefficient_tables(model)["coefficients"]))
+    return Build(path.absolute().name, record, config.settings, model, tables, has_tables)

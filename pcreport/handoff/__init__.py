@@ -1,0 +1,1 @@
+"""Packages for a peer reviewer: making one, and checking one."""

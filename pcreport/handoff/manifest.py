@@ -1,0 +1,92 @@
+"""A package's manifest.json: what it was made from, by what, and the checksum of each file."""
+
+import hashlib
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+import pcreport
+from pcreport.config.source import FileOptions
+from pcreport.document.document import Document
+from pcreport.document.style import BUILT_IN
+from pcreport.errors import CheckFailedError, InputError
+from pcreport.writers.folder import MANIFEST, sha256
+from pcreport.writers.pdf import load_weasyprint, pdf_bytes
+
+FORMAT_VERSION = 1
+MAX_BYTES = 5_000_000
+_SOURCE_TYPES = {".py", ".j2", ".yaml"}
+
+
+class Package(BaseModel):
+    includes_data: bool
+    values_sha256: str | None
+    """Of the values that the analysis reads, whatever the file's format; None without data."""
+    source_options: FileOptions
+    """How the author's own file is read."""
+    release_sha256: str
+    typesetter_sha256: str | None = None
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    config_name: str
+    config_sha256: str
+    data_name: str | None
+    data_sha256: str | None
+    reading: dict[str, str]
+    versions: dict[str, str]
+    seed: int
+    package: Package
+    outputs: dict[str, str] = {}
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """As a report's run record takes it."""
+        return self.model_dump(exclude={"package", "outputs"})
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path, remedy = folder / MANIFEST, "Ask the author for the package as `pcreport handoff` wrote it."
+    if not path.is_file() or path.stat().st_size > MAX_BYTES:
+        raise CheckFailedError(f"{MANIFEST} is missing or too large, so nothing can be checked. {remedy}")
+    try:
+        document = json.loads(path.read_bytes())
+        if (version := document["format_version"]) != FORMAT_VERSION:
+            raise InputError(
+                f"The package has format version {str(version)[:20]}, which this release can't read. "
+                "Upgrade pcreport."
+            )
+        if "package" not in document:
+            raise InputError(
+                "This is the output of a build, not a package. Make one with `pcreport handoff`."
+            )
+        return Manifest.model_validate(document)
+    except (ValidationError, ValueError, LookupError, TypeError, RecursionError):
+        raise CheckFailedError(f"{MANIFEST} has been altered, so nothing can be checked. {remedy}") from None
+
+
+@cache
+def release_sha256() -> str:
+    """Of pcreport's own code and templates: two installs from git can share a version number."""
+    digest = hashlib.sha256()
+    code = Path(pcreport.__file__).parent
+    for root, paths in (
+        (code, (path for path in code.rglob("*.py") if not path.is_relative_to(BUILT_IN))),
+        (BUILT_IN, (path for path in BUILT_IN.rglob("*") if path.suffix in _SOURCE_TYPES)),
+    ):
+        for name in sorted(path.relative_to(root).as_posix() for path in paths):
+            digest.update(f"{name}\0{(root / name).read_text('utf-8')}\0".encode())
+    return digest.hexdigest()
+
+
+def typesetter_sha256(page: bytes) -> str:
+    """Equal on two machines if they have the same Pango, and turn the page's letters into the same PDF."""
+    letters = " ".join(f"&#{code};" for code in sorted(set(map(ord, page.decode()))) if code > 127)
+    style = "<style>\nhtml { font-family: 'Source Sans Pro', sans-serif }</style>"
+    probe = Document(f"<html lang=en><title>Probe</title>{style}<p>Affine 0.1 {letters}</p></html>", "Probe")
+    pango = load_weasyprint().text.ffi.pango.pango_version()
+    return sha256(pdf_bytes(probe, {}, {}) + str(pango).encode())
