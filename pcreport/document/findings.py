@@ -1,7 +1,7 @@
 """Findings in words: each one's evidence, and what to do about it."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, get_args
+from typing import get_args
 
 import pandas as pd
 
@@ -60,9 +60,9 @@ def _in_words(flags: Iterable[Finding], reader: Reader) -> list[Row]:
         ]
 
 
-def _evidence(flag: Finding, reader: Reader) -> dict[str, Any]:
+def _evidence(flag: Finding, reader: Reader) -> Row:
     """With the labels that readers know the variables by."""
-    evidence = flag.evidence | {"severity": flag.severity, "subject": flag.subject}
+    evidence: Row = flag.evidence | {"severity": flag.severity, "subject": flag.subject}
     for key in evidence.keys() & {"cases", "causes"}:
         evidence[key] = [case | {"label": reader.label(case["variable"])} for case in evidence[key]]
     return evidence | {"labels": [reader.label(name) for name in evidence.get("names", [])]}

@@ -135,7 +135,7 @@ def _listing(names: Iterable[str], most: int = 6, last: str = "and") -> Markup:
     """A, B and C; with too many, the first few and a count of the rest."""
     every = [escape(name) for name in names]
     if len(every) > most + 1:
-        every[most:] = [Markup("{:,} others").format(len(every) - most)]
+        every[most:] = [escape(_counted(len(every) - most, "other"))]
     comma = Markup("; " if any(", " in name for name in every) else ", ")
     return Markup(f" {escape(last)} ").join(filter(None, [comma.join(every[:-1]), *every[-1:]]))
 

@@ -3,13 +3,13 @@
 import base64
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from importlib.resources import files
 from pathlib import Path
 
-import pcreport.templates
 from pcreport.config.config import Config, KeyPath
 from pcreport.errors import suggestion
 
-BUILT_IN = Path(pcreport.templates.__file__).parent
+BUILT_IN = Path(str(files("pcreport.templates")))
 LOGO_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
 LARGEST_FILE = 5_000_000
 _OVERRIDABLE = ("*.j2", "*/*.j2", "sentences/*.yaml")

@@ -8,7 +8,7 @@ meaning: >-
   {% endif %}
 # `change` is on the link scale; `ratio` is its exponential, under a log or logit link.
 example: >-
-  {% if p > 1 %}The largest coefficient per standard deviation (SD) is that of {{ label }}.{% endif %}
+  {% if p > 1 %}No input has a larger coefficient per standard deviation (SD) than {{ label }}.{% endif %}
   Take two records that {% if p > 1 or covariates %}match on every other
   {{ "variable" if covariates else "input" }} and{% endif %} differ by one SD,
   {{ sd | number | unit(none if transform else unit_of_input) }}, in {{ say("words.transformed", label=label, transform=transform) }}.

@@ -53,7 +53,8 @@ description: >-
   {% elif (high.named + low.named) | length == 1 %}mainly follows {{ up or down }}{{ ", in reverse" if down }}.
   {% else %}{{ "rises with" if up else "falls with" }} {{ up or down }}, with no input clearly opposed.{% endif %}
 undescribed: >-
-  The other {{ (k - components.descriptions | length) | counted("retained component") }} can be read from
+  {% set rest = k - components.descriptions | length %}
+  The {{ "last retained component" if rest == 1 else "other " ~ rest | counted("retained component") }} can be read from
   {{ ref("table-loadings") }}.
 represented: >-
   {% set well, poorly = components.well, components.poorly %}
@@ -73,7 +74,7 @@ loadings_note: >-
   to single components are shown, out of {{ p | count }}. {{ say("words.in_full", name="loadings") }}
   {% elif components.names | length < k %}The first {{ components.names | length }} components are shown.
   {{ say("words.in_full", name="loadings") }}
-  {% elif not detailed %}Weights and contributions are in tables/loadings.csv.{% endif %}
+  {% elif not detailed and components.has_correlations %}Weights and contributions are in tables/loadings.csv.{% endif %}
 scree_alt: >-
   The eigenvalue of each of the first {{ shown }} components, and their cumulative share of the variance, with a
   cut after component {{ retained }}.

@@ -8,8 +8,8 @@ folds: >-
   and the figures cover their {{ performance.judged | counted("row") }}.{% endif %}
   The reported model uses all {{ flow.used | counted("row") }}.
 holdout: >-
-  The {{ flow.holdout | counted("row") }} with {{ flow.holdout_condition }} were held out. Neither the
-  {{ "scaling, the " if scaled }}components nor the coefficients were learned from them.
+  The {{ flow.holdout | tally("row") }} with {{ flow.holdout_condition }} {{ "was" if flow.holdout == 1 else "were" }}
+  held out. The {{ "scaling, the " if scaled }}components and the coefficients were all learned from the other rows.
 given: >-
   The model was applied, unchanged, to the {{ flow.used | counted("row") }} supplied. If it was built on those rows,
   these figures flatter it.
@@ -87,6 +87,5 @@ reconciliation: >-
   The predictions recomputed here were compared with the column {{ column_name }} on {{ rows | counted("row") }}.
   The largest difference is {{ largest_difference | number(2) }} and the mean difference
   {{ mean_difference | number(2) }}.
-  {% if mismatched_rows %}{{ mismatched_rows | counted("row") | sentence_case }}
-  {{ "differs" if mismatched_rows == 1 else "differ" }} by more than rounding explains.
-  {% else %}No row differs by more than rounding explains.{% endif %}
+  {% if mismatched_rows %}The difference is more than 0.1% on {{ mismatched_rows | tally("row") }}.
+  {% else %}No row differs by more than 0.1%.{% endif %}

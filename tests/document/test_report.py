@@ -1,9 +1,10 @@
 import re
 from collections import Counter
 
+import pandas as pd
 import pytest
 from document.reports import CONFIGS, LABELS, analysed, composed, document_of, words
-from support import settings, simulate
+from support import EXAMPLES, settings, simulate
 
 import pcreport
 from pcreport.document.authoring.wording import check_wording
@@ -25,7 +26,8 @@ def prose(document):
 @every_report
 def test_no_raw_value_or_key_reaches_the_reader(name):
     text = re.sub(r"[0-9a-f]{64}", "", words(composed(name).html))
-    raw = r"\b(nan|None|False|inf|conf_low|std_error|link_change)\b|\de-\d|−0(\.0+)?\b(?![.\d])| -\d|\(\)| [.,;] "
+    raw = r"\b(nan|None|False|inf|conf_low|std_error|link_change)\b"
+    raw += r"|\de-\d|−0(\.0+)?\b(?![.\d])| -\d|\(\)| [.,;] "
     assert not re.findall(f".{{0,30}}(?:{raw}).{{0,30}}", text)
     assert "leaves out." not in text.replace("the model leaves out.", "")
 
@@ -89,6 +91,12 @@ def test_components_are_described_by_the_inputs_that_they_oppose():
     assert "Bottom, Diagonal and Top are well represented" in text
 
 
+def test_group_means_keep_the_digits_that_tell_the_groups_apart():
+    diagonal = pd.read_csv(EXAMPLES / "banknote.csv").groupby("Status")["Diagonal"]
+    expected = " ".join(f"{value:.2f}" for value in (*diagonal.mean(), *diagonal.std()))
+    assert f"Diagonal {expected}" in words(composed("banknotes").html)
+
+
 def test_a_comparison_gives_size_unit_and_what_is_fixed():
     # Per SD, frequency has 0.6 × 1.2 + 0.8 × 0.5 = 1.12 and amount 0.66; exp(1.12) = 3.06.
     text = words(composed("given").html)
@@ -130,7 +138,8 @@ def test_a_house_style_changes_a_sentence_a_section_and_the_look(tmp_path, monke
     monkeypatch.chdir(tmp_path)
     for name, text in {
         "house/sentences/findings.yaml": "missing_statement: Still to write, {{ titles | listing }}.",
-        "house/sections/limitations.html.j2": '{% include "builtin/sections/limitations.html.j2" %}<p>{{ p }} of ours</p>',
+        "house/sections/limitations.html.j2": '{% include "builtin/sections/limitations.html.j2" %}'
+        "<p>{{ p }} of ours</p>",
         "logo.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>',
     }.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)

@@ -32,7 +32,7 @@ def scenarios(reader: Reader) -> Row | None:
         else list(by_name)[:MOST_SCENARIOS]
     )
     moves, patterns = reader.grouped("moves", "scenario"), reader.keyed("patterns", "scenario")
-    rows = [
+    rows: list[Row] = [
         _setting(reader, specs[name], moves.get(name, []))
         | _outcome(by_name[name])
         | {"name": name, "off_pattern": bool(patterns.get(name, {}).get("off_pattern"))}

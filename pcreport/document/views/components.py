@@ -92,7 +92,9 @@ def _sides(reader: Reader, correlations: Floats, weights: Floats) -> Row:
     }
     for side, signed in (("high", values), ("low", -values)):
         best = signed.max()
-        members = np.flatnonzero(signed >= MEMBER_SHARE * best) if best >= SIDE_SHARE * strongest > 0 else []
+        members = np.flatnonzero(
+            (signed >= MEMBER_SHARE * best) & (best >= SIDE_SHARE * strongest > 0)
+        ).tolist()
         order = leading(members, signed.item, MOST_NAMED + (len(members) == MOST_NAMED + 1))
         named = [{"label": reader.design.inputs[at].label, "value": values.item(at)} for at in order]
         sides[side] = {"named": named, "others": len(members) - len(named)}
@@ -134,19 +136,20 @@ def _groups(reader: Reader) -> Row | None:
     names = [name for name in groups if name in kept]
     if len(names) < 2:
         return None
-    rows, keys = [], [f"{what} {name}" for what in ("mean", "sd") for name in names]
+    rows: list[Row] = []
+    keys = [f"{what} {name}" for what in ("mean", "sd") for name in names]
     for variable, cells in reader.grouped("group_means", "variable").items():
         by_group = {cell["group"]: cell for cell in cells if cell["group"] in kept}
         low, high = (pick(by_group.values(), key=lambda cell: cell["mean"]) for pick in (min, max))
         spread = (((low["sd"] or 0) ** 2 + (high["sd"] or 0) ** 2) / 2) ** 0.5
-        ordered = [by_group[name] for name in names]
+        values = [by_group[name][what] for what in ("mean", "sd") for name in names]
         rows.append(
             reader.variable(variable)
             | {"low": low, "high": high, "gap": (high["mean"] - low["mean"]) / spread if spread else None}
             | dict(
                 zip(
                     keys,
-                    numbers.alike(cell[what] for what in ("mean", "sd") for cell in ordered),
+                    numbers.alike(values, gap=spread),
                     strict=True,
                 )
             )

@@ -13,7 +13,7 @@ STRONGEST_PAIRS = 8
 
 def flow(reader: Reader) -> Row:
     """Many columns with missing values are shown as the largest few and the rest together."""
-    steps = [
+    steps: list[Row] = [
         row | {"label": reader.label(row["variable"]) if row["variable"] else None}
         for row in reader.rows("rows")
         if row["rows"] or row["step"] in ("read", "used")

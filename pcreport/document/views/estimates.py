@@ -42,7 +42,7 @@ def coefficients(reader: Reader) -> Row | None:
     ratio_sd, ratio_unit = (reader.keyed("relativities", "term", per=per) for per in ("sd", "unit"))
     design = reader.design
     shown = shortlist(design.input_names, lambda name: per_sd[name]["estimate"])
-    rows = [
+    rows: list[Row] = [
         {
             "label": term_label(reader, term),
             "group": "Inputs" if term in shown else "Covariates",
