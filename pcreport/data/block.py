@@ -51,13 +51,16 @@ class Block:
         return 8 * len(self) * (len(self.names) + 6)
 
     def column(self, name: str) -> Array:
-        return self.numbers[:, self.names.index(name)]
+        return self.numbers[:, self._position[name]]
 
     def columns(self, names: tuple[str, ...]) -> Array:
         if self.names[: len(names)] == names:
             return self.numbers[:, : len(names)]
-        position = {name: j for j, name in enumerate(self.names)}
-        return self.numbers[:, [position[name] for name in names]]
+        return self.numbers[:, [self._position[name] for name in names]]
+
+    @cached_property
+    def _position(self) -> dict[str, int]:
+        return {name: j for j, name in enumerate(self.names)}
 
     @property
     def observed(self) -> Outcome:
@@ -98,7 +101,7 @@ class Block:
     def with_numbers(self, changed: Mapping[str, Array | float]) -> Self:
         numbers = self.numbers.copy(order="F")
         for name, values in changed.items():
-            numbers[:, self.names.index(name)] = values
+            numbers[:, self._position[name]] = values
         return replace(self, numbers=numbers)
 
 

@@ -41,13 +41,12 @@ def _row_hashes(design: Design, seed: int, block: Block) -> Hashes:
     variables = {v.name: v for v in (*design.predictors.values(), *roles)}
     ordered = sorted(variables.values(), key=lambda variable: (variable.name.casefold(), variable.name))
     multipliers = mix(np.arange(len(ordered), dtype=np.uint64)) | np.uint64(1)
-    position = {name: j for j, name in enumerate(block.names)}
     total = np.zeros(len(block), dtype=np.uint64) if block.cluster is None else block.cluster.copy()
     for variable, multiplier in zip(ordered, multipliers, strict=True):
         if variable.levels:
             values = block.categories[variable.name].codes.astype(np.float64)
         else:
-            values = block.numbers[:, position[variable.name]] + 0.0
+            values = block.column(variable.name) + 0.0
         if block.has_gaps:
             values[np.isnan(values)] = np.inf
         bits = values.view(np.uint64)

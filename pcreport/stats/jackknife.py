@@ -80,7 +80,8 @@ def _refit_without(rows: Rows, fit: Fit, ids: list[int]) -> Array:
     """How far each unit moves the coefficients; NaN where the rest have no finite estimate."""
     assert fit.solution is not None
     model, moves = fit.model, []
-    for batch in relearn(rows, model.design, model.components.scaled, [Unit(unit) for unit in ids]):
+    units = [Unit(unit) for unit in ids]
+    for batch in relearn(rows, model.design, model.components.scaled, units, model.components.k):
         problems = [learned.problem(model.family, model.components.k) for learned in batch]
         solutions = refit_all(rows, problems, fit.solution, _REFIT_TOLERANCE)
         moves += [model.coefficients - (s.coefficients if s else np.nan) for s in solutions]

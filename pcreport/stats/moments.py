@@ -34,16 +34,16 @@ class Gram:
     def columns(self, chosen: list[int]) -> Array:
         return self.values.T @ self.values[:, chosen] if self.wide else self.values[:, chosen]
 
-    def eigen(self, multiplier: Array) -> tuple[Array, Array]:
-        """Eigenvalues, largest first, and eigenvectors, after multiplying each column by its multiplier."""
+    def eigen(self, multiplier: Array, most: int | None = None) -> tuple[Array, Array]:
+        """Eigenvalues, largest first, and the `most` first eigenvectors, once each column is multiplied."""
         if not self.wide:
             values, vectors = np.linalg.eigh(self.values * np.outer(multiplier, multiplier))
-            return np.maximum(values[::-1], 0), vectors[:, ::-1]
+            return np.maximum(values[::-1], 0), vectors[:, ::-1][:, :most]
         # The singular value decomposition, by way of the small side.
         rows = self.values * multiplier
         values, left = np.linalg.eigh(rows @ rows.T)
         values, left = np.maximum(values[::-1], 0), left[:, ::-1]
-        return values, rows.T @ (left / np.sqrt(np.where(values > 0, values, np.inf)))
+        return values, rows.T @ (left / np.sqrt(np.where(values > 0, values, np.inf)))[:, :most]
 
     def factor(self) -> Array:
         """F with FᵀF equal to this matrix. It is rotated, so that no row of F is one of the rows of R."""

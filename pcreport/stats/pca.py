@@ -61,12 +61,13 @@ class Spectrum:
     vectors: Array
 
     @classmethod
-    def of(cls, moments: Moments, design: Design, scaled: bool) -> Self:
+    def of(cls, moments: Moments, design: Design, scaled: bool, most: int | None = None) -> Self:
+        """`most` limits the eigenvectors, which are costly on wide data."""
         sd = moments.sd
         # An input may vary in the whole table and yet not in a fold.
         varies = sd > 1e-10 * design.spread[design.input_slice]
         scale = np.where(varies & scaled, sd, 1.0)
-        values, vectors = moments.scatter.eigen(varies / (scale * np.sqrt(max(moments.n - 1, 1))))
+        values, vectors = moments.scatter.eigen(varies / (scale * np.sqrt(max(moments.n - 1, 1))), most)
         values = values[: min(len(sd), max(int(moments.n) - 1, 1))]
         rank = int((values > _NEGLIGIBLE_EIGENVALUE * values[0]).sum())
         values[rank:] = 0

@@ -23,17 +23,19 @@ class Relearned:
     design: Design
     moments: Moments
     scaled: bool
+    most: int | None = None
+    """The number of components that will be asked for, if it is known."""
 
     @cached_property
     def spectrum(self) -> Spectrum:
-        return Spectrum.of(self.moments, self.design, self.scaled)
+        return Spectrum.of(self.moments, self.design, self.scaled, self.most)
 
     def problem(self, family: Family, k: int) -> Problem:
         return Problem(self.design, family, self.spectrum.retain(min(k, self.spectrum.rank)), self.left_out)
 
 
 def relearn(
-    rows: Rows, design: Design, scaled: bool, subsets: Sequence[LeftOut]
+    rows: Rows, design: Design, scaled: bool, subsets: Sequence[LeftOut], most: int | None = None
 ) -> Iterator[list[Relearned]]:
     """In batches that fit in memory. The subsets must not overlap, nor may one hold all the rows."""
     wide, p = is_wide(rows, design), len(design.inputs)
@@ -46,7 +48,7 @@ def relearn(
             moments = rows.sum(partial(_moments_one_by_one, designs, batch, wide))
         else:
             moments = rows.sum(partial(_moments_from_pieces, design, batch))
-        yield [Relearned(s, d, m, scaled) for s, d, m in zip(batch, designs, moments, strict=True) if m]
+        yield [Relearned(s, d, m, scaled, most) for s, d, m in zip(batch, designs, moments, strict=True) if m]
 
 
 def relearn_folds(rows: Rows, design: Design, scaled: bool, folds: int) -> list[Relearned]:
