@@ -6,9 +6,9 @@ given:
     average_claim: {mean: 1500, sd: 400}
     years_insured: {mean: 8, sd: 3}
   eigenvectors:
-    PC1: [0.6667, 0.6667, -0.3333]
-    PC2: [0.6667, -0.3333, 0.6667]
-  eigenvalues: {PC1: 1.5, PC2: 0.9}
+    PC1: [0.6782, 0.6041, -0.4185]
+    PC2: [0.0842, 0.5018, 0.8609]
+  eigenvalues: {PC1: 1.631, PC2: 0.912}
   names: {PC1: Claims burden}
   coefficients: {Intercept: 6.1, PC1: 0.28, PC2: 0.06}
   covariance:

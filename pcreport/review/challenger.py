@@ -47,9 +47,9 @@ def challenge(model: Model, trial: Trial) -> Challenger | None:
         return None
     terms, coefficients = fitted
     coefficients = np.append(coefficients, held) if holds else coefficients
-    null = null_model(trial.rows, model)[0].get("null")
+    null = null_model(trial.rows, model)[0].get("constant")
     models = {"reported": model.coefficients, "challenger": coefficients}
-    predictor = Predictor.of(design, models | ({"null": null.coefficients} if null else {}))
+    predictor = Predictor.of(design, models | ({"constant": null.coefficients} if null else {}))
     explained = {
         row["model"]: row["estimate"]
         for row in performance(replace(trial, predictor=predictor))

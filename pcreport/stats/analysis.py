@@ -5,8 +5,7 @@
     data         name, sha256, reading, rows, observations, clusters, sampled, holdout_rows,
                  unseen_in_holdout, constant, two_valued, imputed (missing values by variable),
                  absent_levels (those that a merge lists and no row has, by variable)
-    components   for each: id, name, positive, negative (inputs, strongest first), basis, strongest
-    well_represented, confirming_inputs, group (the variable that colours the scores)
+    confirming_inputs, group (the variable that colours the scores)
     retention    rule, variance (the share that the variance rule aims at), cv_components
     intervals    method (exact, influence), unit (row, cluster), units, refits, df
     events       total (the scarcer outcome), events, by_level
@@ -121,8 +120,6 @@ class _Work:
         model, dataset, describe = self.model, self.dataset, describe_components
         self.tables |= data_tables(model.design, dataset, self.sample)
         self.tables |= describe.component_tables(model, self.fit.spectrum if self.fit else None)
-        self.facts["components"] = describe.descriptions(model)
-        self.facts["well_represented"] = describe.best_represented(model)[1]
         if dataset is None or self.sample is None or self.moments is None:
             return
         self.tables |= describe.correlation_table(model.design, self.moments)
@@ -153,7 +150,7 @@ class _Work:
         )
         if len(influence := diagnostics.influence_points(self.model, total, dataset.account)):
             self.points["influence"], self.tables["influence"] = influence, influence.drop(columns="row")
-        self.tables["fit"] = diagnostics.fit_table(self.model, summary, self.rivals["null"])
+        self.tables["fit"] = diagnostics.fit_table(self.model, summary, self.rivals["constant"])
         self.tables["associations"] = diagnostics.association_table(
             self.model, training.sample, summary.units
         )
@@ -206,7 +203,7 @@ class _Work:
         }
         if cv is None:
             return
-        null, level = self.rivals["null"], self.config.settings.level
+        null, level = self.rivals["constant"], self.config.settings.level
         paths, sampled = sensitivity.path_tables(fit, training, null, cv[0])
         self.tables |= paths | sensitivity.all_input_tables(
             fit, training, self.rivals["all_inputs"], null, level

@@ -18,7 +18,6 @@ from pcreport.stats.table import Tables, largest_first, stacked
 
 MAX_CORRELATION_INPUTS = 100
 WELL_REPRESENTED = 0.75
-_DEFINING_SHARE_OF_LARGEST = 0.7
 _MAX_GROUPS = 8
 _CONFIRMING_INPUTS = 4
 _MAX_SUPPLEMENTARY_LEVELS = 12
@@ -67,27 +66,6 @@ def correlation_table(design: Design, moments: Moments) -> Tables:
             {"variable": n, "other": names, "correlation": r} for n, r in zip(names, matrix, strict=True)
         )
     }
-
-
-def descriptions(model: Model) -> list[dict[str, Any]]:
-    """For each component, the inputs that define its two ends, strongest first."""
-    r, names, components = correlations(model), model.design.input_names, model.components
-    strengths = components.weights if components.eigenvalues is None else r
-    described = []
-    for pc, strength in zip(components.ids, strengths.T, strict=True):
-        cut = _DEFINING_SHARE_OF_LARGEST * np.abs(strength).max()
-        defining = [j for j in largest_first(strength, names) if abs(strength[j]) >= cut]
-        described.append(
-            {
-                "id": pc,
-                "name": components.names.get(pc),
-                "positive": [names[j] for j in defining if strength[j] > 0],
-                "negative": [names[j] for j in defining if strength[j] < 0],
-                "basis": "weight" if components.eigenvalues is None else "correlation",
-                "strongest": float(np.abs(strength).max()),
-            }
-        )
-    return described
 
 
 def best_represented(model: Model) -> tuple[list[str], list[str]]:

@@ -15,6 +15,7 @@ MATERIAL_MISSING = 0.05
 DOMINANT_CONTRIBUTION = 0.8
 DOMINANT_VARIANCE_RATIO = 5
 WEAK_CUMULATIVE = 0.5
+ROUNDED_WHOLE = 1.03
 NEAR_TIE_ERRORS = 2.5
 OMITTED_P, OMITTED_SHARE = 0.01, 0.10
 CLEAR_ERRORS, MATERIAL_SHARE_OF_LARGEST = 3.0, 0.2
@@ -87,6 +88,14 @@ def _scale_dominance(results: Results) -> Found:
             cases.append(case | {"variance_ratio": ratio})
     if cases:
         yield _about("scale_dominance", "warning", [str(case["variable"]) for case in cases], cases=cases)
+
+
+def _inconsistent_eigenvalues(results: Results) -> Found:
+    if results.model.is_given and (table := results.tables.get("representation")) is not None:
+        excess = table[table["retained"] > ROUNDED_WHOLE].sort_values("retained", ascending=False)
+        if len(excess):
+            names, share = excess["variable"].tolist(), float(excess["retained"].iloc[0])
+            yield _about("inconsistent_eigenvalues", "warning", names, share=share)
 
 
 def _reduction(results: Results) -> Found:
@@ -243,6 +252,7 @@ CHECKS: tuple[Callable[[Results], Found], ...] = (
     _rows_dropped,
     _values_imputed,
     _scale_dominance,
+    _inconsistent_eigenvalues,
     _reduction,
     _omitted_components,
     _sign_reversal,

@@ -144,7 +144,7 @@ def null_model(rows: Rows, model: Model) -> tuple[dict[str, Solution | None], fl
         model.design, model.family, none, held_covariates=np.zeros(len(model.design.covariate_terms))
     )
     pearson, n = rows.sum(partial(_pearson, model))
-    return {"null": run(rows, or_none(solve(null)))}, pearson / n
+    return {"constant": run(rows, or_none(solve(null)))}, pearson / n
 
 
 def _pearson(model: Model, block: Block) -> tuple[float, float]:

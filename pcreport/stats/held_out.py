@@ -20,7 +20,7 @@ from pcreport.stats.problem import Fold, Problem
 from pcreport.stats.refits import Relearned, relearn_folds
 
 Solutions = dict[str, Solution | None]
-"""By model: reported, null, covariates and all_inputs."""
+"""By model: reported, constant, covariates and all_inputs."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def rival_problems(problem: Problem, learned: Relearned) -> dict[str, Problem]:
     """The simpler and fuller models that are shown beside the reported one."""
     design, none = problem.design, learned.spectrum.retain(0)
     rivals = {
-        "null": replace(problem, components=none, held_covariates=np.zeros(len(design.covariate_terms)))
+        "constant": replace(problem, components=none, held_covariates=np.zeros(len(design.covariate_terms)))
     }
     if design.covariates:
         rivals["covariates"] = replace(problem, components=none)

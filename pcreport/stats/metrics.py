@@ -71,7 +71,7 @@ def volume(block: Block) -> Array:
 
 
 def performance(trial: Trial, with_rivals: bool = True) -> list[dict[str, Any]]:
-    """The `null` model must be among the predictor's for deviance explained."""
+    """The `constant` model must be among the predictor's for deviance explained."""
     judge, names = trial.judge, trial.predictor.names
     shared, by_model = trial.rows.sum(partial(_sums, judge))
     filled = shared[0] > 0
@@ -80,9 +80,9 @@ def performance(trial: Trial, with_rivals: bool = True) -> list[dict[str, Any]]:
     eta, found = trial.predictor(sample), []
     for i, name in enumerate(names if with_rivals else names[:1]):
         with np.errstate(all="ignore"):
-            null = by_model[names.index("null"), 0] if "null" in names else np.nan
+            null = by_model[names.index("constant"), 0] if "constant" in names else np.nan
             metrics = _from_sums(trial.family, shared, by_model[i], null)
-            if name != "null" and trial.family.name != "gaussian":
+            if name != "constant" and trial.family.name != "gaussian":
                 metrics |= _from_ranks(judge, sample, judge.rates(sample, eta[i]), filled)
         if i == 0:
             metrics["calibration_slope"] = _calibration_slope(judge, sample, eta[0], filled)

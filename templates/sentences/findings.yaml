@@ -33,6 +33,9 @@ weak_reduction: >-
   The {{ "retained component holds" if k == 1 else k | counted ~ " retained components hold" }} only {{ share | percent(1) }}
   of the inputs’ variance. {{ "Consider" if given else "Retain more components, or consider" }} whether these inputs
   have enough in common to be summarised.
+inconsistent_eigenvalues: >-
+  The given weights and eigenvalues would explain {{ share | percent }} of the variance of {{ labels[0] }}, which no
+  PCA can. The predictions follow the numbers as typed; check them against their source.
 near_tie: >-
   The last retained component and the first dropped one have eigenvalues within sampling error of each other
   ({{ names[0] }}, {{ (eigenvalues | alike)[0] }}; {{ names[1] }}, {{ (eigenvalues | alike)[1] }}), so another sample
@@ -95,9 +98,11 @@ wording: >-
   “{{ phrase }}” {{ {"causal": "claims a cause", "overclaim": "claims more than the model shows"}.get(kind, "is loose") }}
   ({{ place }}). {{ better }}
 missing_statement: >-
-  The author has yet to supply: {{ titles | listing(5) }}.
-  {{ "A final document needs" if final else "Write" }} {{ "it" if titles | length == 1 else "them" }} in the config,
-  under {{ keys | listing(1) if keys | length < 3 else keys[0] ~ " and so on" }}.
+  {% if final %}A final document needs these keys in the config: {{ keys | listing(100) }}.
+  A draft build lists what each should cover.
+  {% else %}The author has yet to supply: {{ titles | listing(5) }}.
+  Write {{ "it" if titles | length == 1 else "them" }} in the config,
+  under {{ keys | listing(1) if keys | length < 3 else keys[0] ~ " and so on" }}.{% endif %}
 missing_glyph: >-
   No font on this machine has {{ codes | listing }}, so the PDF shows a box in {{ "its" if codes | length == 1 else "their" }}
   place. Install a font for that script, such as one of the Noto family, or change the text.

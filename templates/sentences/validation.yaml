@@ -45,7 +45,7 @@ ends: >-
   the rows have an observed {{ "share" if family == "binomial" else say("words.quantity") }} of
   {{ shown[0] | unit(unit) }} in the lowest bin and {{ shown[1] | symbol(unit) }} in the highest, where the model
   expects {{ shown[2] | symbol(unit) }} and {{ shown[3] | symbol(unit) }}.
-model_null: Constant only
+model_constant: Constant only
 model_covariates: Covariates only
 model_reported: >-
   This model ({{ k | counted("component") }})

@@ -106,3 +106,12 @@ def test_an_exact_fit_blames_no_row():
 def test_a_model_without_an_estimate_names_the_cause(config, frame, message):
     with pytest.raises(pcreport.InputError, match=message):
         pcreport.analyze(config, frame)
+
+
+@pytest.mark.parametrize(("eigenvalue", "fires"), [(1.5, False), (1.9, True)])
+def test_given_eigenvalues_that_no_pca_can_have(eigenvalue, fires):
+    # The second input has 0.8² x the eigenvalue of its variance retained: 96% or 122%.
+    variables = {name: {"mean": 0, "sd": 1} for name in "ab"}
+    given = {"variables": variables, "eigenvectors": {"PC1": [0.6, 0.8]}, "eigenvalues": {"PC1": eigenvalue}}
+    findings = pcreport.analyze({"given": given}).findings
+    assert findings.query("code == 'inconsistent_eigenvalues'")["subject"].tolist() == ["b"] * fires

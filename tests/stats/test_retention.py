@@ -63,12 +63,9 @@ def test_more_components_than_the_side_analyses_try():
     assert pcreport.analyze(config, frame).components_path["components"].max() == 61
 
 
-def test_the_banknotes_are_described_as_the_textbook_reads_them():
+def test_the_banknotes_groups_are_confirmed_on_the_original_variables():
     results = pcreport.analyze(pca(2, scale=False, supplementary=["Status"]), NOTES)
-    assert set(results.facts["well_represented"]) == {"Bottom", "Top", "Diagonal"}
     assert set(results.facts["confirming_inputs"]) == {"Bottom", "Top", "Diagonal"}
-    first = results.facts["components"][0]
-    assert (first["positive"], first["negative"]) == (["Bottom"], ["Diagonal"])
     means = results.group_means.pivot(index="group", columns="variable", values="mean")[MEASURES]
     np.testing.assert_allclose(means, NOTES.groupby("Status").mean())
 

@@ -6,7 +6,7 @@ from pcreport.document.views.reader import Reader, Row
 COMPARED = ("deviance_explained", "r_squared", "rmse", "auc", "brier", "gini")
 METRICS = (*COMPARED, "observed_expected", "calibration_slope")
 EXPLAINED = ("deviance_explained", "auc", "brier", "gini", "calibration_slope")
-MODELS = ("null", "covariates", "reported", "all_inputs")
+MODELS = ("constant", "covariates", "reported", "all_inputs")
 NOT_ESTIMABLE = "not estimable"
 
 

@@ -85,6 +85,8 @@ def curves(subject: Subject) -> Iterator[FigureJob]:
 
 
 def anchors(subject: Subject) -> Iterator[FigureJob]:
+    if subject.results.model.uncertainty is None:
+        return
     table = subject.table("anchors")
     if table is None:
         return
