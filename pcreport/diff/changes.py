@@ -98,7 +98,7 @@ def config(old: Build, new: Build) -> Topic:
         for key, a, b in _paired(_whole_entries(before, after), _whole_entries(after, before))
         if a != b
     ]
-    return Topic(rows)
+    return Topic(rows, {"has_files": any(str(value).endswith(".md") for value in after.values())})
 
 
 def software(old: Build, new: Build) -> Topic:
@@ -211,11 +211,11 @@ def _estimates(
         errors = (error, _value(b, "std_error", "std_error_fixed"))
         if a and b and not _differ(*ends, error) and not _differ(*errors):
             continue
-        row = {"caveat": None, "size": math.inf} | describe(key)
+        row: dict[str, Any] = {"caveat": None, "size": math.inf} | describe(key)
         row["caveat"] = "added" if a is None else "removed" if b is None else row["caveat"]
         for side, own, end in zip(("old", "new"), (a, b), ends, strict=True):
-            limits = (_value(own, f"conf_{limit}", f"conf_{limit}_fixed") for limit in ("low", "high"))
-            estimate, low, high = numbers.interval(end, *limits)
+            lower, upper = (_value(own, f"conf_{limit}", f"conf_{limit}_fixed") for limit in ("low", "high"))
+            estimate, low, high = numbers.interval(end, lower, upper)
             row |= {side: estimate, f"{side}_limits": f"{low} to {high}" if low else ABSENT}
         if not row["caveat"] and ends[0] is not None and ends[1] is not None:
             errors_moved = (ends[1] - ends[0]) / error if error else None
@@ -243,6 +243,8 @@ def coefficients(old: Build, new: Build) -> Topic:
         {term: v for v in own.model.design.predictors.values() for term in v.terms} for own in (old, new)
     ]
     same_scale = _same_scale(old, new, link=True)
+    origins = [{v.name: (v.transform, v.levels[:1]) for v in owner.values()} for owner in owners]
+    same_origin = origins[0] == origins[1]
 
     def describe(key: tuple[str]) -> dict[str, Any]:
         a, b = (owner.get(key[0]) for owner in owners)
@@ -250,7 +252,7 @@ def coefficients(old: Build, new: Build) -> Topic:
         if a and b and (a.transform, a.levels[:1]) != (b.transform, b.levels[:1]):
             caveat = "reference" if a.levels else "transform"
         if variable is None:
-            return {"label": key[0], "caveat": caveat}
+            return {"label": key[0], "caveat": caveat or (None if same_origin else "origin")}
         level = key[0][len(variable.name) + 1 : -1]
         return {
             "label": f"{variable.label}: {level}" if variable.levels else variable.label,
@@ -268,9 +270,16 @@ def scenarios(old: Build, new: Build) -> Topic:
     contrast = "ratio" if links in ({"log"}, {"logit"}) else "difference"
     specs = [{spec.name: spec for spec in own.settings.scenarios or []} for own in (old, new)]
     same_scale = _same_scale(old, new, link=False)
+    kept = {
+        f"PC{pair.old + 1}" for pair in align(old.model, new.model) if pair.old == pair.new and pair.sign > 0
+    }
 
     def describe(key: tuple[str, str]) -> dict[str, Any]:
-        is_redefined = specs[0].get(key[0]) != specs[1].get(key[0])
+        spec = specs[1].get(key[0])
+        if spec and not kept.issuperset(spec.component):
+            return {"label": key[0], "caveat": "direction"}
+        is_redefined = specs[0].get(key[0]) != spec
+
         return {"label": key[0], "caveat": "redefined" if is_redefined else None if same_scale else "scale"}
 
     topic = _estimates((pair for pair in _paired(*sides) if pair[0][1] == contrast), describe)

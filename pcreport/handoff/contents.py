@@ -40,8 +40,10 @@ def derived_files(
     withheld = private and bool(rare_levels(results))
     model = replace(results.model, reading=reading_options(config))
     results = replace(results, config=config, model=model)
+    # The author may quote a share of the variance; only the list of influential rows stays behind.
+    quotable = {name: table for name, table in results.tables.items() if name == "influence"}
     results = private_results(results) if private else results
-    content = _author_content(results, private)
+    content = _author_content(replace(results, tables=results.tables | quotable), private)
     flags = (*(flag for flag in results.flags if flag.code not in _FINDINGS_OF_TEXT), *content.findings)
     results = replace(results, flags=flags)
     tables = results.tables | {"findings": findings_table(flags, results, private)}

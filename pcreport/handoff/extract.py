@@ -86,6 +86,6 @@ def _codes(column: pd.Series) -> np.ndarray:
 def _canonical(column: pd.Series) -> bytes:
     if isinstance(column.dtype, pd.CategoricalDtype):
         labels = [hashlib.sha256(label.encode()).digest()[:8] for label in [*column.cat.categories, ""]]
-        return np.frombuffer(b"".join(labels), np.uint64)[_codes(column)].tobytes()
+        return bytes(np.frombuffer(b"".join(labels), np.uint64)[_codes(column)].tobytes())
     # The readers refuse infinity, so it can stand for a missing number.
     return bytes(np.nan_to_num(column.to_numpy() + 0.0, nan=np.inf).astype("<f8").tobytes())

@@ -91,8 +91,8 @@ def _manifest(
     data, values = results.facts.get("data", {}), extract.values_sha256() if extract else None
     if rows and Extract.of(packaged, rows).values_sha256() != values:
         raise InputError(
-            "The data does not read back from a CSV exactly, because a category has labels such as 25.000 "
-            "beside 25. Respell them, or leave out --include-data and send the file itself."
+            "The data does not read back from a CSV exactly, because a category has a label such as 25.000, "
+            "which is read as 25. Respell it, or leave out --include-data and send the file itself."
         )
     options = config.settings.data.model_dump(include=set(FileOptions.model_fields))
     return Manifest(

@@ -10,8 +10,9 @@ import pandas as pd
 
 from pcreport.data.design import Variable
 from pcreport.document.numbers import SMALLEST_COUNT, WITHHELD
+from pcreport.figures.scale import round_step
 from pcreport.handoff.config_copy import Amendments
-from pcreport.handoff.counts import is_few, masked, masked_column, with_cover
+from pcreport.handoff.counts import FEW, is_few, masked, masked_column, with_cover
 from pcreport.handoff.rare_levels import rare_levels, without_rare_levels
 from pcreport.handoff.thin import refuse_thin
 from pcreport.stats.model import Model
@@ -73,8 +74,8 @@ def _outside(low: float, high: float) -> tuple[float, float]:
     """Round bounds that no row reaches, except zero. Positive values stay positive, for a transform."""
     if not low < high:
         return np.nan, np.nan
-    digits = -math.floor(math.log10((high - low) / 2) + 1e-9)
-    step = 10.0**-digits
+    step = round_step((high - low) / 15)
+    digits = -math.floor(math.log10(step) + 1e-9)
     below = round((math.ceil(low / step - 1e-6) - 1) * step, digits)
     above = round((math.floor(high / step + 1e-6) + 1) * step, digits)
     if low > 0 >= below:
@@ -121,9 +122,11 @@ def _worked_records(model: Model, described: pd.DataFrame) -> dict[str, pd.DataF
     return {"sample_inputs": pd.DataFrame(), "sample_steps": pd.DataFrame()} | worked_tables(model, block)
 
 
-def _rows(table: pd.DataFrame, _: Results) -> pd.DataFrame:
+def _rows(table: pd.DataFrame, results: Results) -> pd.DataFrame:
     """The rows read are the sum of the rest, and so a range if one of those is."""
-    counts = masked_column(table["rows"]).tolist()
+    counts, data = masked_column(table["rows"]).tolist(), results.facts["data"]
+    if is_few(data["unseen_in_holdout"]):
+        counts[table["step"].tolist().index("holdout")] = data["holdout_rows"] + FEW
     return table.assign(rows=pd.Series([sum(counts[1:]), *counts[1:]], table.index, object))
 
 

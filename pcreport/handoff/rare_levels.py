@@ -4,7 +4,7 @@ One placeholder stands for a category's rare levels. No label in the data matche
 left refuses to score such a row, and scores every other as before.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -51,7 +51,7 @@ def without_rare_levels(results: Results) -> Results:
         for name in tables.keys() & {"terms", "coefficients", "relativities", "all_inputs", "replication"}:
             tables[name] = _blanked(tables[name], renamed)
         tables = {name: table for name, table in tables.items() if not name.startswith("sample_")}
-    flags = tuple(_renamed(flag, renamed) for flag in results.flags)
+    flags = tuple(filter(None, (_renamed(flag, renamed) for flag in results.flags)))
     return replace(results, model=model, tables=tables, flags=flags)
 
 
@@ -96,7 +96,7 @@ def _without_groups(results: Results, rare: dict[str, Rare]) -> Tables:
     """The tables that describe each level's own rows."""
     hidden = {(r.variable, level) for r in rare.values() for level in (*r.levels, *r.cover)}
     terms = {f"{name}[{level}]" for name, level in hidden}
-    tests = {
+    tests: dict[str, Callable[[dict[str, Any]], bool]] = {
         "group_means": lambda row: (results.facts["group"], row["group"]) in hidden,
         "observed_expected": lambda row: (row["variable"], row["level"]) in hidden,
         "supplementary": lambda row: row["term"] in terms,
@@ -115,8 +115,13 @@ def _blanked(table: pd.DataFrame, renamed: dict[str, str]) -> pd.DataFrame:
     return table[~(hidden & table.duplicated())]
 
 
-def _renamed(flag: Finding, renamed: dict[str, str]) -> Finding:
-    if renamed.keys().isdisjoint(flag.evidence.get("names", ())):
+def _renamed(flag: Finding, renamed: dict[str, str]) -> Finding | None:
+    """To say that a level's estimate rests on a single row would be to give its count."""
+    names = flag.evidence.get("names", ())
+    if renamed.keys().isdisjoint(names):
         return flag
-    names = list(dict.fromkeys(renamed.get(name, name) for name in flag.evidence["names"]))
-    return replace(flag, subject=", ".join(names), evidence=flag.evidence | {"names": names})
+    kept = (name for name in names if name not in renamed or flag.code != "no_total_interval")
+    names = list(dict.fromkeys(renamed.get(name, name) for name in kept))
+    return (
+        replace(flag, subject=", ".join(names), evidence=flag.evidence | {"names": names}) if names else None
+    )

@@ -49,8 +49,8 @@ def _scarcer_of_two(row: dict[str, Any], n: int, is_two_valued: bool) -> float:
 
 def _refuse_scenarios(results: Results, rare: dict[str, Rare]) -> None:
     settings, predictors = results.config.settings, results.model.design.predictors
-    for key, specs in (("scenarios", settings.scenarios), ("curves", settings.curves)):
-        for i, spec in enumerate(specs or ()):
+    for key in ("scenarios", "curves"):
+        for i, spec in enumerate(getattr(settings, key) or ()):
             named = [(name, change.to) for name, change in getattr(spec, "change", {}).items()]
             for spelling, level in named + list(
                 spec.baseline.items() if isinstance(spec.baseline, dict) else ()

@@ -12,6 +12,8 @@ remark_scale: Another scale
 remark_transform: Another transform
 remark_reference: Another reference
 remark_redefined: Redefined
+remark_origin: Another zero
+remark_direction: Another direction
 remark_family: Another deviance
 
 config_title: Config
@@ -20,7 +22,8 @@ config_summary: >-
   {{ rows | map(attribute="name") | listing(3) }}.{% else %}No change.{% endif %}
 config_caption: Settings that changed
 config_headings: Setting | Old | New
-config_note: Text that the config keeps in a file is compared by the file’s name only.
+config_note: >-
+  {% if has_files %}Text that the config keeps in a file is compared by the file’s name only.{% endif %}
 
 data_title: Data
 data_summary: >-
@@ -60,13 +63,13 @@ components_note: >-
 
 estimates: >-
   {% if not changes %}No change.{% else %}
-  {{ changes | count }} of {{ total | count }} changed.
+  {{ "All " ~ total | counted if changes == total > 1 else changes | count ~ " of " ~ total | count }} changed.
   {% if largest %}The largest move is for {{ largest.label | quoted }}, from {{ largest.old }} to {{ largest.new }}
   ({{ largest.shift }} standard errors).{% endif %}
   {% for caveat in ["added", "removed"] %}{% set labels = rows | selectattr("caveat", "eq", caveat) | map(attribute="label") | list %}
   {% if labels %}{{ caveat | capitalize }}: {{ labels | listing(3) }}.{% endif %}{% endfor %}
-  {% if rows | selectattr("caveat", "in", ["scale", "transform", "reference", "redefined", "family"]) | list %}
-  Those with a remark in the table no longer measure the same thing.{% endif %}{% endif %}
+  {% if rows | selectattr("caveat") | rejectattr("caveat", "in", ["added", "removed"]) | list %}
+  Some no longer measure the same thing, and have no move.{% endif %}{% endif %}
 yardstick: >-
   A move is in the old estimate’s standard errors. It is a yardstick and not a test, since the builds may share rows.
 

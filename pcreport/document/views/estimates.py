@@ -74,7 +74,7 @@ def coefficients(reader: Reader) -> Row | None:
         "any_transformed": any(variable.transform for variable in design.predictors.values()),
         "any_vast_unit": any(row["ratio_unit"] is None for row in rows),
         "any_spans_zero": any(spans_zero(cell) for cell in printed),
-        "unsupported": [row["label"] for row in rows if has_total and row["per_unit"]["conf_low"] is None],
+        "unsupported": [row["label"] for row in rows if has_total and _lacks_total(row["per_unit"])],
         "widening": widening[len(widening) // 2] if widening else None,
         "references": [{"label": v.label, "level": v.levels[0]} for v in design.covariates if v.levels],
     }
@@ -84,6 +84,11 @@ def _unit_is_vast(per_unit: Row, per_sd: Row | None) -> bool:
     """A ratio of 10³⁰ per unit, for a variable that spans a hundredth of one, describes no two records."""
     size = abs(per_unit["estimate"] or 0)
     return per_sd is not None and size > math.log(100) and size > 5 * abs(per_sd["estimate"])
+
+
+def _lacks_total(cell: Row) -> bool:
+    """A withheld level has no estimate either, for another reason."""
+    return cell["conf_low"] is None and cell["estimate"] is not None
 
 
 def spans_zero(row: Row) -> bool:
