@@ -99,6 +99,13 @@ class Family:
         return self.link == "log" or self.name in ("binomial", "poisson", "quasipoisson")
 
     @property
+    def has_edge(self) -> bool:
+        """Whether a finite linear predictor can give a mean that the family does not allow."""
+        if self.name == "binomial":
+            return self.link in ("log", "identity")
+        return self.link != "log" and (self.name, self.link) != ("gaussian", "identity")
+
+    @property
     def is_count(self) -> bool:
         return self.name in ("poisson", "quasipoisson", "negative_binomial")
 

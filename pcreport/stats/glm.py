@@ -18,6 +18,7 @@ MAX_STEPS = 100
 MAX_THETA = 1e6
 _SINGULAR_PIVOT = 1e-11
 _RUNAWAY_STEP = 0.01
+_EDGE_MARGIN = 1e-10
 
 
 class FitError(NotEstimableError):
@@ -114,12 +115,13 @@ def _newton(problem: Problem, parameters: Array, tolerance: float) -> Task[Solut
     family, spread = problem.family, problem.term_spread
     is_linear = (family.name, family.link) == ("gaussian", "identity")
     step, first, previous, observed = np.zeros_like(parameters), None, np.inf, True
+    met_edge = False
     for _ in range(MAX_STEPS):
         n, deviance, score, information = yield partial(_step_sums, problem, parameters, observed)
         if not deviance <= previous + 1e-9 * abs(previous):
             if first is None:
                 break
-            step = step / 2
+            step, met_edge = step / 2, met_edge or (family.has_edge and bool(np.isnan(deviance)))
             parameters = parameters - step
             continue
         root = inverse_root(information)
@@ -136,10 +138,12 @@ def _newton(problem: Problem, parameters: Array, tolerance: float) -> Task[Solut
         running = family.curve.saturates and stride > _RUNAWAY_STEP
         settled = gain <= tolerance * deviance / n or stride <= 1e-10 * np.abs(parameters * spread).max()
         if (settled and not running) or (is_linear and tolerance == SIDE_FIT):
+            if family.has_edge and (yield partial(_rows_at_edge, problem, parameters, step)):
+                raise FitError("convergence", step * spread)
             return Solution(problem, parameters, max(deviance - gain, 0.0))
         if running and gain <= EXACT * first / n:
             break
-    is_infinite = family.curve.saturates and np.abs(step * spread).max() > _RUNAWAY_STEP
+    is_infinite = family.curve.saturates and not met_edge and np.abs(step * spread).max() > _RUNAWAY_STEP
     raise FitError("infinite" if is_infinite else "convergence", step * spread)
 
 
@@ -183,6 +187,13 @@ def _step_sums(
     state = problem.state(view, parameters)
     score = (state.count * state.score) @ state.terms
     return state.count.sum(), problem.deviance(view.block, state), score, state.information(observed)
+
+
+def _rows_at_edge(problem: Problem, parameters: Array, step: Array, view: View) -> int:
+    """Rows whose mean has left the link's range, or would after a slight push along the last step."""
+    push = step * (_EDGE_MARGIN * np.abs(parameters * problem.term_spread).max())
+    push /= np.abs(step * problem.term_spread).max() or 1
+    return sum(int(np.isnan(problem.state(view, parameters + by * push).mean).sum()) for by in (-1, 1))
 
 
 def _theta_sums(solution: Solution, view: View) -> tuple[float, float]:

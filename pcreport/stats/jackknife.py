@@ -84,7 +84,9 @@ def _refit_without(rows: Rows, fit: Fit, ids: list[int]) -> Array:
     for batch in relearn(rows, model.design, model.components.scaled, units, model.components.k):
         problems = [learned.problem(model.family, model.components.k) for learned in batch]
         solutions = refit_all(rows, problems, fit.solution, _REFIT_TOLERANCE)
-        moves += [model.coefficients - (s.coefficients if s else np.nan) for s in solutions]
+        # A component that vanishes with one unit rests on that unit alone.
+        whole = [s if s and s.problem.components.k == model.components.k else None for s in solutions]
+        moves += [model.coefficients - (s.coefficients if s else np.nan) for s in whole]
     return np.array(moves).reshape(len(ids), len(model.coefficients))
 
 

@@ -52,10 +52,15 @@ def relearn(
 
 
 def relearn_folds(rows: Rows, design: Design, scaled: bool, folds: int) -> list[Relearned]:
-    """One for each fold that has rows; none if a single fold has them all."""
+    """One for each fold that has rows, and without which some input still varies."""
     filled = sorted(set().union(*rows.each(partial(_folds_in, folds))))
     subsets = [Fold(index, folds) for index in filled] if len(filled) > 1 else []
-    return [learned for batch in relearn(rows, design, scaled, subsets) for learned in batch]
+    return [
+        learned
+        for batch in relearn(rows, design, scaled, subsets)
+        for learned in batch
+        if learned.spectrum.rank
+    ]
 
 
 def _folds_in(folds: int, block: Block) -> set[int]:

@@ -92,6 +92,12 @@ def test_an_exact_fit_blames_no_row():
             r"level west has no events.*variables\.group\.merge",
         ),
         (
+            settings("poisson", covariates=["group"], link="sqrt"),
+            DATA.assign(poisson=DATA["poisson"] * (DATA["group"] != "west")),
+            "level west has no events",
+        ),
+        (settings("binomial", link="log"), simulate(effects=(0.5, 0.5, 0.5, 0, 0)), "at the edge"),
+        (
             settings("binomial", covariates=["age"]),
             DATA.assign(age=DATA["age"].round(), binomial=lambda f: (f["age"] + RARE / 2 > 40) * 1),
             "no finite estimate.* age",

@@ -118,6 +118,12 @@ def test_a_level_that_occurs_once_has_no_total_interval_and_the_rest_keep_theirs
     np.testing.assert_allclose(errors[INPUTS], total_errors(config, frame[1:], "exact")[INPUTS], rtol=0.04)
 
 
+def test_an_input_that_one_row_alone_moves_has_no_total_interval():
+    frame = simulate(40).assign(a=lambda f: (f.index == 0) * 1)
+    errors = total_errors(settings(k=5), frame, "influence")
+    assert errors.index[errors.isna()].tolist() == ["a"]
+
+
 def test_total_intervals_cover_where_fixed_ones_do_not():
     path = Path(__file__).parents[2] / "benchmarks" / "coverage.py"
     spec = importlib.util.spec_from_file_location("simulation", path)

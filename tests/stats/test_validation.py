@@ -158,6 +158,13 @@ def test_a_side_fit_without_an_estimate_is_an_empty_cell():
     assert results.components_path["deviance_explained"].isna().tolist()[::4] == [False, True]
 
 
+@pytest.mark.parametrize("rule", ["parallel", "cv"])
+@pytest.mark.parametrize("seed", range(4))
+def test_folds_too_small_to_learn_from_are_reported(rule, seed):
+    config = settings(k=rule, columns="a", top={"validation": {"folds": 2}, "seed": seed})
+    assert codes(pcreport.analyze(config, simulate(3)))["folds_not_estimable"] == "warning"
+
+
 def test_the_seed_sets_the_folds(folded):
     first, second = (folded(settings(top={"seed": seed}), simulate())[2]["fold"] for seed in (1, 2))
     assert 0.02 < (first == second).mean() < 0.2
