@@ -12,7 +12,7 @@ remark_scale: Another scale
 remark_transform: Another transform
 remark_reference: Another reference
 remark_redefined: Redefined
-remark_origin: Another zero
+remark_origin: Another baseline
 remark_direction: Another direction
 remark_family: Another deviance
 
