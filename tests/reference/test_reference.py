@@ -26,7 +26,8 @@ def tolerance(column, printed):
 def test_tables_match(case, tmp_path):
     pcreport.build(HERE / "cases" / f"{case}.yaml", out=tmp_path, formats="tables")
     for file in (HERE / "expected" / case).iterdir():
-        expected = pd.read_csv(file, dtype=str, converters={"value": float})
+        expected = pd.read_csv(file, dtype=str)
+        expected = expected.astype({"value": float}) if "value" in expected else expected
         keys = [key for key in KEYS if key in expected]
         expected = expected.set_index(keys)
         built = pd.read_csv(tmp_path / "tables" / file.name).set_index(keys).loc[expected.index]
