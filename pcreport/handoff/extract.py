@@ -63,8 +63,7 @@ class Extract:
         with path.open("wb") as file:
             for number, frame in enumerate(self.frames()):
                 table = pa.table({name: _cells(column) for name, column in frame.items()})
-                # A bare NA keeps a row with no values from looking like a blank line.
-                options = pyarrow.csv.WriteOptions(include_header=number == 0, null_string="NA")
+                options = pyarrow.csv.WriteOptions(include_header=number == 0)
                 pyarrow.csv.write_csv(table, file, options)
                 rows += len(frame)
         return FileOptions(separator=",", encoding="utf-8", decimal=".", header_row=1, last_row=rows + 1)
@@ -74,7 +73,8 @@ def _cells(column: pd.Series) -> pa.Array:
     """Arrow writes the shortest digits that give each number back."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return pa.array([*column.cat.categories, ""], pa.string()).take(_codes(column))
-    return pa.array(column.to_numpy(), from_pandas=True)
+    # NA keeps a row with no values from looking like a blank line.
+    return pa.array(column.to_numpy(), from_pandas=True).cast(pa.string()).fill_null("NA")
 
 
 def _codes(column: pd.Series) -> np.ndarray:

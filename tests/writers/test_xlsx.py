@@ -46,7 +46,7 @@ def analysis(model, scale=True, **more):
     variables = {name: {"transform": transform} for name, transform in TRANSFORMS.items()}
     variables["a"]["label"], variables["b"]["label"] = "=1+1", "<r>&</r>"
     variables |= (
-        {"g": {"merge": {"new": ["old", "x*"]}, "reference": "a"}}
+        {"g": {"merge": {"new": ["old", "x*"], "A": [], "a": []}, "reference": "a"}}
         if model and "g" in model.get("covariates", [])
         else {}
     )
