@@ -22,16 +22,16 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "unusable_rows": Kind("quality", "missing", 0.001),
-    "missing": Kind("quality", "missing", 0.0005),
-    "unseen_levels": Kind("quality", "missing", 0.0005),
-    "invalid": Kind("quality", "missing", 0.0005),
-    "out_of_range": Kind("quality", "off_pattern", 0.0005),
-    "psi": Kind("drift", "psi", 0.007),
+    "unusable_rows": Kind("quality", "missing", 0.0004),
+    "missing": Kind("quality", "missing", 0.0004),
+    "unseen_levels": Kind("quality", "missing", 0.0004),
+    "invalid": Kind("quality", "missing", 0.0004),
+    "out_of_range": Kind("quality", "off_pattern", 0.0004),
+    "psi": Kind("drift", "psi", 0.005),
     "off_pattern": Kind("structure", "off_pattern", 0.002),
-    "residual_variance": Kind("structure", "residual_variance", 0.003),
-    "angle": Kind("structure", "angle", 0.003),
-    "observed_expected": Kind("calibration", "observed_expected", 0.003),
+    "residual_variance": Kind("structure", "residual_variance", 0.002),
+    "angle": Kind("structure", "angle", 0.002),
+    "observed_expected": Kind("calibration", "observed_expected", 0.008),
     "calibration_slope": Kind("calibration", "calibration_slope", 0.002),
     "discrimination": Kind("discrimination", "discrimination", 0.002),
 }

@@ -48,7 +48,7 @@ an_average: '{{ "an event rate" if family == "binomial" else "a rate" if roles.e
 drifted: >-
   {% if breached == total > 1 %}all {{ total | counted("variable") }} have
   {%- else %}{{ breached | count }} of {{ total | count }} variables {{ "has" if breached == 1 else "have" }}{% endif %}
-share_of_rows: '{{ "all the rows are" if share == 1 else share | percent ~ " of the rows are" }}'
+share_of_rows: '{{ "all the rows are" if share == 1 else share | percent(1 if share < 0.2 else 0) ~ " of the rows are" }}'
 before: >-
   {% if previous %}The previous period, {{ previous.period }}, was {{ "also " if previous.status == status }}
   {{- previous.status }}.{% endif %}
