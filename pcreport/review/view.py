@@ -258,10 +258,10 @@ def _outcomes(reviewed: Reviewed) -> Row | None:
 def _challenger(reviewed: Reviewed) -> Row | None:
     if (challenger := reviewed.challenger) is None:
         return None
-    terms = [row | {"label": reviewed.label(row["term"])} for row in reviewed.rows("challenger_terms")]
+    terms = reviewed.rows("challenger_terms")
     for row in terms:
         estimate = numbers.interval(row["estimate"], row["conf_low_fixed"], row["conf_high_fixed"]).estimate
-        row["frozen"] = _rounded_like(estimate, row["frozen"])
+        row |= {"label": reviewed.label(row["term"]), "frozen": _rounded_like(estimate, row["frozen"])}
     inputs = sorted(
         reviewed.rows("challenger_coefficients"), key=lambda row: -abs(row["estimate"] - row["frozen"])
     )
