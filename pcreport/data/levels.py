@@ -85,7 +85,8 @@ def _refuse_look_alikes(name: str, levels: list[str], spec: VariableSpec, config
             raise config.error(
                 ("variables", name, "merge"),
                 f"'{name}' has the levels '{twin}' and '{level}', which look alike. Join them with "
-                f'merge: {{"{twin}": ["{level}"]}}, or keep both with merge: {{"{twin}": [], "{level}": []}}.',
+                f'merge: {{"{twin}": ["{level}"]}}, or keep both with '
+                f'merge: {{"{twin}": [], "{level}": []}}.',
             )
 
 

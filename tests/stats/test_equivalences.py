@@ -47,8 +47,8 @@ def test_the_size_of_blocks_changes_nothing(case, monkeypatch):
 
 
 def test_the_signs_that_the_solver_picks_change_nothing(case, monkeypatch):
-    def flipped(gram, multiplier, eigen=Gram.eigen):
-        values, vectors = eigen(gram, multiplier)
+    def flipped(*arguments, eigen=Gram.eigen):
+        values, vectors = eigen(*arguments)
         return values, vectors * (-1) ** np.arange(vectors.shape[1])
 
     monkeypatch.setattr(Gram, "eigen", flipped)

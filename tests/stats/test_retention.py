@@ -6,7 +6,10 @@ import pytest
 from support import EXAMPLES, INPUTS, settings, simulate
 
 import pcreport
-from pcreport.stats.retention import CvCurve
+from pcreport.config.loader import load_config
+from pcreport.data.dataset import load_dataset
+from pcreport.stats.fitting import fit_model
+from pcreport.stats.retention import CvCurve, _null_eigenvalues
 
 NOTES = pd.read_csv(EXAMPLES / "banknote.csv")
 MEASURES = list(NOTES.columns.drop("Status"))
@@ -37,11 +40,6 @@ def test_rules_on_the_banknotes(rule, scale, k):
 
 @pytest.mark.parametrize("shape", [(60, 8), (12, 30)])
 def test_parallel_limits_are_those_of_simulated_rows(shape):
-    from pcreport.config.loader import load_config
-    from pcreport.data.dataset import load_dataset
-    from pcreport.stats.fitting import fit_model
-    from pcreport.stats.retention import _null_eigenvalues
-
     tables = np.random.default_rng(0).normal(size=(500, *shape))
     config = load_config(pca("parallel", ["*"]))
     fit = fit_model(config, load_dataset(config, pd.DataFrame(tables[0]).add_prefix("x")))
@@ -78,4 +76,4 @@ def test_loadings_are_correlations_with_the_scores(scale):
     scored = pcreport.score(results.model, frame)
     np.testing.assert_allclose(ours, scored[[*INPUTS, *ours]].corr().loc[INPUTS, list(ours)], atol=1e-10)
     np.testing.assert_allclose(results.representation["retained"], 1)
-    assert not scored["off_pattern"].mean() > 0.02
+    assert scored["off_pattern"].mean() <= 0.02
