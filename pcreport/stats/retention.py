@@ -54,10 +54,10 @@ def _null_eigenvalues(spectrum: Spectrum, seed: int) -> Array:
         # Bartlett's decomposition stands in for any number of rows.
         rows: Array = np.triu(random.standard_normal((size, p)), 1)
         np.fill_diagonal(rows, np.sqrt(random.chisquare(df - np.arange(size))))
-        rows[:] *= 1 / np.linalg.norm(rows, axis=0) if spectrum.scaled else sd / np.sqrt(df)
+        rows *= 1 / np.linalg.norm(rows, axis=0) if spectrum.scaled else sd / np.sqrt(df)
         draws.append(np.linalg.eigvalsh(rows @ rows.T)[::-1])
-    limits: Array = np.quantile(draws, 0.95, axis=0)[: len(spectrum.eigenvalues)]
-    return limits
+    limits = np.quantile(draws, 0.95, axis=0)[: len(spectrum.eigenvalues)]
+    return np.asarray(limits, dtype=np.float64)
 
 
 @dataclass(frozen=True)
