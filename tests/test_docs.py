@@ -1,0 +1,76 @@
+"""The manual's commands, configs and Python run as they are printed, and its links lead somewhere."""
+
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+import pcreport
+from pcreport.config.schema import Settings
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, *languages):
+    found = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    return [(language, text) for language, text in found if language in languages]
+
+
+@pytest.mark.parametrize("name", ["tutorial", "scoring", "data", "review", "peer-review", "config"])
+def test_a_page_runs_from_top_to_bottom(name, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    ran = 0
+    for language, text in blocks(ROOT / "docs" / f"{name}.md", "sh", "yaml", "python"):
+        if language == "yaml" and (named := re.match(r"# (\S+\.yaml)\n", text)):
+            Path(named[1]).write_text(text)
+        elif language == "yaml" and text.startswith("title:"):
+            Path("whole.yaml").write_text(text)
+            ran += len(pcreport.analyze("whole.yaml").coefficients) > 0
+        elif language != "yaml":
+            # The R script has tests of its own, which are skipped by name without R.
+            text = text if shutil.which("Rscript") else re.sub(r"(?m)^Rscript .*$", "", text)
+            command = ["sh", "-ec", text] if language == "sh" else [sys.executable, "-c", text]
+            done = subprocess.run(command, capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+            ran += 1
+    assert ran
+
+
+def test_every_fragment_of_a_config_is_valid():
+    fragments = [YAML(typ="safe").load(text) for page in PAGES for _, text in blocks(page, "yaml")]
+    configs = [f for f in fragments if isinstance(f, dict) and set(f) <= set(Settings.model_fields)]
+    assert len(configs) > 5
+    for config in configs:
+        Settings.model_validate(config)
+
+
+def test_the_config_reference_is_current():
+    script = runpy.run_path(ROOT / "scripts/config_keys.py")
+    assert script["PAGE"].read_text("utf-8") == script["page"](), "run python scripts/config_keys.py"
+
+
+def test_every_table_is_described():
+    tables = pcreport.analyze(ROOT / "examples/health-claims.yaml").tables
+    described = (ROOT / "docs/output.md").read_text("utf-8")
+    assert [name for name in tables if f"| {name} |" not in described] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    broken = []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8")) if anchor else []
+        anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+        if not target.exists() or (anchor and anchor not in anchors):
+            broken.append(f"{file}#{anchor}")
+    assert broken == []
