@@ -130,12 +130,12 @@ def interval(
     # An exact fit, or a comparison of a record with itself, leaves only rounding error between the limits.
     if arm <= size * 1e-9:
         return Interval(number(estimate), number(low), number(high))
-    if low > 0 and high > 100 * low:
+    if low > 0 and high > 100 * low and high - estimate > 2 * arm:
         return Interval(number(estimate, 2), number(low, 2), number(high, 2))
     if known(like[0]) and known(like[1]) and like[0] < estimate < like[1]:
         arm = min(estimate - like[0], like[1] - estimate, 10 * arm)
     decimals = decimals_for(2 * arm, 2)
-    if decimals > MOST_DECIMALS or size >= LARGEST_PLAIN:
+    if (decimals > MOST_DECIMALS and size < 0.1) or size >= LARGEST_PLAIN:
         digits = [max(decimals - decimals_for(value, 1) + 1, 1) for value in (estimate, low, high)]
         return Interval(*map(_scientific, (estimate, low, high), digits))
     return Interval(*(_showing_sign(value, decimals) for value in (estimate, low, high)))
@@ -192,8 +192,12 @@ def with_unit(text: str, unit: str | None, words: bool = True) -> str:
 def _apart_from_bounds(value: float | None, decimals: int) -> str:
     """A small mean must not read as none, nor a high probability as a certainty."""
     if known(value) and 0 < value < 1 and decimals > 0:
+        if value < 10.0 ** -(decimals + 3):
+            return f"<{fixed(10.0 ** -(decimals + 2), decimals + 2)}"
         if value < 10.0**-decimals:
             return number(value, 2)
+        if 1 - value < 10.0 ** -(decimals + 3):
+            return f">{fixed(1 - 10.0 ** -(decimals + 2), decimals + 2)}"
         if round(value, decimals) == 1:
             return fixed(value, min(decimals_for(1 - value, 1), MOST_DECIMALS))
     return fixed(value, decimals)

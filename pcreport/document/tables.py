@@ -82,12 +82,23 @@ def lay_out(rows: Sequence[Row], columns: Sequence[Column | None], private: bool
         Block(
             _spans([overs[at] for at in block]),
             [headings[at] for at in block],
-            [line._replace(cells=[cells[at][i] for at in block]) for i, line in enumerate(lines)],
+            _lines(lines, [cells[at] for at in block], whole=len(blocks) == 1),
             widths.percentages([needs[at] for at in block], widths.NARROW_LINE if narrow else widths.LINE),
             narrow,
         )
         for block in blocks
     ]
+
+
+def _lines(lines: list[Line], cells: list[list[Cell]], whole: bool) -> list[Line]:
+    """A block of a split table leaves out the rows that have nothing in its columns."""
+    kept, group = [], ""
+    for line, *own in zip(lines, *cells, strict=True):
+        group = line.group or group
+        if whole or any(cell.text for cell in own[1:]):
+            kept.append(Line(group, line.style, own))
+            group = ""
+    return kept
 
 
 def _need(column: Column, cells: list[Cell], under_one_heading: int) -> widths.Need:

@@ -25,7 +25,7 @@ class Need(NamedTuple):
 
 def width_of(text: str) -> float:
     narrow = sum(map(text.count, ".,:;() \u00a0il"))
-    return len(text) - narrow / 2 + 0.7 * sum(map(text.count, "%mwMW"))
+    return len(text) - narrow / 2 + 0.7 * sum(map(text.count, "%mwMW")) + 0.15 * sum(map(str.isupper, text))
 
 
 def for_text(texts: Sequence[str]) -> Need:
@@ -48,6 +48,8 @@ def blocks(needs: Sequence[Need], together: int = 1) -> list[list[int]]:
     Columns are dealt out in runs of `together`, which share a heading.
     """
     others = list(range(1, len(needs)))
+    if sum(need.least for need in needs) <= LINE:
+        return [[0, *others]]
     first = max(needs[0].least, min(needs[0].most, COMFORTABLE_TEXT))
     for count in range(1, len(others) + 1):
         size = math.ceil(len(others) / count / together) * together

@@ -136,4 +136,4 @@ def row_pitch(labels: list[str], room: float) -> float:
     """The height of a row: two lines where a label needs them and the page allows."""
     if len(labels) <= 20 and any(text_width(label, TEXT) > room for label in labels):
         return 22
-    return 16 if len(labels) <= 12 else 12
+    return 14 if len(labels) <= 7 else 11

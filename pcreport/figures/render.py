@@ -29,6 +29,7 @@ KINDS: dict[str, Callable[..., Sheet]] = {
     "circle": circle.circle,
     "bars": components.bars,
     "heatmap": components.heatmap,
+    "strips": components.strips,
     "profile": components.profile,
     "scores": records.scores,
     "histogram": records.histogram,

@@ -1,6 +1,6 @@
 # The equation, worked records, checklists, waivers and the run record.
 equation: >-
-  Multiply each variable, after any transform, by its coefficient
+  Multiply each variable{{ ", after any transform," if transformed }} by its coefficient
   {{- "; a level counts as 1 for a record that has it and as 0 otherwise" if has_categories }}. Add these to the
   intercept{{ " and the offset, " ~ roles.offset ~ "," if roles.offset }} to get the linear predictor η.
   This gives {{ say("words.outcome") }}:
@@ -51,5 +51,8 @@ totals_note: Sums over the rows used, to reconcile with the source system.
 reproduce: >-
   With the config and the data in place, the command below rebuilds every number, table and figure. A handoff
   package can be checked against the data with pcreport verify.
+signed: >-
+  These signatures are for “{{ title }}”
+  {%- if run.config_sha256 %} (config hash {{ run.config_sha256[:8] }}){% endif %}.
 sign_off: >-
   A signature records the view of the person who signs. The software that built this document approves nothing.

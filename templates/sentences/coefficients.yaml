@@ -20,6 +20,9 @@ example: >-
   {%- else %}the linear predictor differs by {{ shown.estimate | signed }} on {{ say("words.scale") }}{% endif %}
   {{- " " ~ limits if limits }}.
   {% if link == "logit" %}Odds are not probabilities; the scenarios give those{{ see("scenarios") }}.{% endif %}
+tied: >-
+  Because the inputs obey an exact linear relation, those in it cannot differ alone between real records. Read their
+  coefficients together, for changes that keep the relation.
 intervals: >-
   {% if intervals == "total" %}The total interval, which this report uses unless it says otherwise, allows for
   the {{ "scaling and the " if scaled }}components having been estimated from the same rows. It comes from a
@@ -51,10 +54,10 @@ table_note: >-
 relativities_note: >-
   The factor by which the predicted {{ "odds differ" if link == "logit" else say("words.quantity") ~ " differs" }}
   between records that are one unit, one SD or one level apart and match otherwise.
-  {% if coefficients.any_vast_unit %}Where one unit is many SDs, only the ratio per SD is shown.{% endif %}
+  {% if coefficients.any_unfit_unit %}Where one unit is far larger or smaller than the SD, only the ratio per SD is shown.{% endif %}
 figure_alt: >-
   The coefficient per standard deviation of {{ shown | counted("input") }}, from the highest to the lowest
   {{- ", with intervals" if total or fixed }}.
 figure_note: >-
-  {% if shown < terms %}The {{ shown }} largest of {{ terms | count }}.{% endif %}
+  {% if shown < terms %}The {{ shown }} inputs with the largest coefficients, out of {{ terms | count }}.{% endif %}
   {% if all_inputs and k < p %}The model on all inputs uses no components{{ see("sensitivity") }}.{% endif %}

@@ -10,7 +10,7 @@ retained: >-
   {% if k >= components.total and not given %}{{ "The only component is" if k == 1 else "Every component is" }}
   retained, so nothing in the inputs is lost.
   {% else %}The {{ "retained component holds" if k == 1 else k | counted ~ " retained components hold" }}
-  {{ components.share | percent(1) }} of the inputs’ variance.
+  {{ components.share | percent(1) | replace(">", "more than ") }} of the inputs’ variance.
   {% if has_model %}That share says nothing about the response.{% endif %}{% endif %}
 chosen_fixed: The author set the number of components.
 chosen_variance: >-
@@ -23,7 +23,7 @@ rules: >-
   {% if fewest == most == k %}Every rule in {{ ref("table-retention") }} gives the same number.
   {% elif fewest == most %}The rules in {{ ref("table-retention") }} all give {{ most | counted }}, where {{ k | counted }}
   {{ "is" if k == 1 else "are" }} retained.
-  {% else %}The rules in {{ ref("table-retention") }} give from {{ fewest | counted }} to {{ most | counted }}.{% endif %}
+  {% else %}The rules in {{ ref("table-retention") }} give from {{ fewest | counted if most < 10 else fewest }} to {{ most | counted }}.{% endif %}
 rule_fixed: Set by the author
 rule_variance: >-
   Enough to hold {{ (components.rule.target * 100) | plain }}% of the variance
@@ -80,20 +80,26 @@ scree_alt: >-
   cut after component {{ retained }}.
 circle_alt: >-
   The correlations of {{ inputs | counted("input") }} with {{ components | listing }}.
+circles: >-
+  In a correlation circle, each {{ "arrow ends at" if arrows else "point is" }} an input’s correlations with two
+  scores. Read only those near the rim: of these, inputs in the same direction are positively correlated, and
+  opposite ones negatively. An input is grey if the two components hold less than {{ muted_below | percent }} of its
+  variance.
+  {% if supplementary %}Supplementary variables, drawn dashed, took no part in the analysis.{% endif %}
 circle_note: >-
-  {% if components | length == 2 and first %}Each {{ "arrow ends at" if arrows else "point is" }} an input’s
-  correlations with the two scores. Read only those near the circle: of these, inputs in the same direction are
-  positively correlated, and opposite ones negatively.{% endif %}
-  {% if first and muted | default(0) %}An input is muted if this plane holds less than {{ muted_below | percent }} of its
-  variance.{% endif %}
   {% if labelled < inputs %}Only {{ labelled }} of the {{ inputs | count }} inputs are labelled: the best
   represented{{ " in each direction" if not arrows | default(true) }}.{% endif %}
-  {% if supplementary and first %}Supplementary variables took no part in the analysis.{% endif %}
+  {% if supplementary and components | length == 1 %}Supplementary variables took no part in the analysis.{% endif %}
 heatmap_alt: >-
   {{ "Line charts" if profile else "A heat map" }} of the correlation of each input with each component.
 heatmap_note: >-
+  {% if signed %}A sign marks a correlation of 0.5 or more in size.{% endif %}
   {% if profile %}Inputs are in the order of their columns.{% endif %}
   {% if components < retained %}The first {{ components }} of {{ retained }} retained components are shown.{% endif %}
+scores: >-
+  {% if components | length == 2 %}{{ ref("figure-scores") }} places the rows by their first two scores. Rows that lie
+  close together are alike on those components, and may differ on the others.
+  {% else %}{{ ref("figure-scores") }} shows how the rows’ scores are distributed.{% endif %}
 scores_alt: >-
   The scores of {{ rows | counted("row") }} on {{ components | listing }}
   {%- if label %}, coloured by {{ label }}{% endif %}.

@@ -41,7 +41,8 @@ hidden: >-
   {{ say("words.in_full", name="variables") }}
 statistics_note: >-
   {% if has_data %}Over the rows used, in each variable’s own units{{ ", before its transform" if transformed }}.
-  Low and high are the extremes, rounded outward.
+  Low and high are the extremes, rounded outward
+  {{- ", and are given only for inputs and covariates" if has_model and dictionary.numeric | selectattr("low", "none") | list }}.
   {{ say("data.missing_note") }}
   {% if flow.sampled %}Quartiles come from a seeded sample of {{ flow.sampled | counted("row") }}.{% endif %}{% else %}As given.{% endif %}
 private_note: >-
@@ -49,15 +50,19 @@ private_note: >-
   {% if dictionary.levels | selectattr("share", "none") | list %}Levels of fewer than 5 rows are withheld, with any
   count from which theirs would follow.{% endif %}{% endif %}
 missing_note: >-
-  {% if dictionary.any_missing %}Missing values are counted before any incomplete row is left out.{% endif %}
+  {% if dictionary.any_missing %}Missing values are counted before any
+  {{ "is replaced" if flow.policy == "mean" else "incomplete row is left out" }}.{% endif %}
 levels_note: >-
   {% if dictionary.levels_hidden %}A category with many levels shows its commonest.
   {{ say("words.in_full", name="levels") }}{% endif %}
 correlations: >-
   {% if (correlation | abs) >= 0.3 %}The most strongly correlated inputs are {{ first }} and {{ second }}
-  ({{ correlation | fixed }}).
+  ({{ correlation | fixed(2 if correlation | abs < 0.995 else 3) }}).
   {% else %}The inputs are only weakly correlated: the strongest pair is {{ first }} and {{ second }}
   ({{ correlation | fixed }}).{% endif %}
+tied: >-
+  The inputs also obey an exact linear relation, as shares of a whole do, so only
+  {{ components.tied | counted("component") }} {{ "has" if components.tied == 1 else "have" }} any variance.
 correlations_note: >-
   Pearson correlations{{ ", after any transform" if transformed }}.
   {% if not correlations.matrix and correlations.pairs > correlations.strongest | length %}

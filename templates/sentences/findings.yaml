@@ -54,7 +54,7 @@ sign_reversal: >-
   {{ rival }}.{% endfor %}
   Such a sign can come from the components alone; do not interpret it, or retain more components.
 overdispersion: >-
-  The response varies {{ ratio | number(2) }} times as much as the {{ say("words." ~ family) }} distribution assumes.
+  The response’s variance is {{ ratio | number(2) }} times what the {{ say("words." ~ family) }} distribution assumes.
   {% if clustered %}The intervals and tests allow for this through the clusters.
   {% else %}The total intervals allow for this; the fixed ones and the terms’ tests do not.
   {{ "Consider the quasipoisson or negative_binomial family." if family == "poisson" else "Set model.cluster, or rely on the total intervals." }}{% endif %}

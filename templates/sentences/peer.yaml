@@ -9,7 +9,7 @@ components: >-
   {% else %}We {{ "centred and scaled" if scaled else "centred" }} {{ p | counted("input") }}
   {{- ", after the stated transforms," if transformed }} and computed principal components from their
   {{ "correlation" if scaled else "covariance" }} matrix. We retained {{ k | counted("component") }}, holding
-  {{ components.share | percent(1) }} of the inputs’ variance
+  {{ components.share | percent(1) | replace(">", "more than ") }} of the inputs’ variance
   {{- {"fixed": "", "variance": ", to reach a set share", "kaiser": ", by Kaiser’s rule",
   "elbow": ", at the elbow of the scree plot", "parallel": ", by parallel analysis",
   "cv": ", by cross-validated deviance and the one-standard-error rule"}[components.rule.name] }}.{% endif %}

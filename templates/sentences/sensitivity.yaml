@@ -17,7 +17,9 @@ beside: >-
   {% elif clearly | length == opposed | length %}In that model, {{ "its interval excludes" if opposed | length == 1 else "their intervals exclude" }} zero.
   {% else %}In that model, the interval excludes zero for {{ clearly | listing(4) }}.{% endif %}{% endif %}
 no_full_model: >-
-  The coefficients of a model on all the inputs are not estimable from these rows, so there are none to compare with.
+  {% if components.tied %}With inputs that obey an exact relation, a model on all of them has no unique coefficients
+  {%- else %}The coefficients of a model on all the inputs are not estimable from these rows{% endif %}, so there are
+  none to compare with.
 beside_note: >-
   Per SD, on {{ say("words.scale") }}.
   {% if sensitivity.beside | length < sensitivity.compared %}The {{ sensitivity.beside | length }} inputs with the
@@ -28,4 +30,9 @@ path_alt: >-
 path_note: >-
   A coefficient that changes much as components are added depends on where the cut was made.
   {% if shown < terms %}The {{ shown | counted("input") }} with the largest coefficients are drawn.{% endif %}
-  {% if sensitivity.sampled %}From a seeded sample of {{ sensitivity.sampled | counted("row") }}.{% endif %}
+  {% set folded = sensitivity.folded if cross_validated else sensitivity.sampled if deviance else none %}
+  {% if folded and folded == sensitivity.sampled %}Both panels come from a seeded sample of {{ folded | counted("row") }}.
+  {% else %}{% if folded %}The deviance comes from a seeded sample of {{ folded | counted("row") }}.{% endif %}
+  {% if sensitivity.sampled %}The coefficients come from a seeded sample of
+  {{ sensitivity.sampled | counted("row") }}.{% endif %}{% endif %}
+  {% if covariates and (folded or sensitivity.sampled) %}On a sample, the covariates keep their fitted coefficients.{% endif %}

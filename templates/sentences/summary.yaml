@@ -46,6 +46,10 @@ scenario: >-
   {{ say("words.ratio") if ratio else "difference" }} {{ shown.estimate if ratio else shown.estimate | signed }}
   {%- if shown.low %} {{ say("words.interval", low=shown.low, high=shown.high) }}{% endif %};
   predicted {{ say("words.quantity") }} {{ second | unit(unit) }} against {{ first | symbol(unit) }}.
+cautions: >-
+  {% if scenarios.leading | selectattr("off_pattern") | list %}† An extrapolation, to records unlike those in the data.{% endif %}
+  {% if components.tied and scenarios.by_default %}The inputs obey an exact relation, so some of them cannot differ
+  alone between real records{{ see("coefficients") }}.{% endif %}
 no_findings: >-
   None of the automatic checks raised a finding. That is not an approval of the
   {{ "model" if has_model else "analysis" }}.

@@ -28,6 +28,7 @@ gini: Gini
 observed_expected: Observed / expected
 calibration_slope: Calibration slope
 about_deviance_explained: Deviance explained is 0 for a constant prediction and 1 for a perfect one.
+about_r_squared: R² takes the mean of the rows judged as its 0, so a constant learned from other rows falls below it.
 about_auc: The AUC is 0.5 for a random ranking and 1 for a perfect one.
 about_brier: A lower Brier score is better.
 about_gini: The Gini is 0 for a random ranking.
@@ -41,7 +42,7 @@ slope: >-
   {%- if shown.low and conf_high < 0.95 %}, so the predictions are more spread out than the outcomes bear out
   {%- elif shown.low and conf_low > 1.05 %}, so the predictions are less spread out than the outcomes bear out{% endif %}.
 ends: >-
-  Sorted by prediction into {{ performance.bins }} bins of equal {{ "exposure" if roles.exposure else "size" }},
+  Sorted by prediction into {{ performance.bins | counted("bin") }} of equal {{ "exposure" if roles.exposure else "size" }},
   the rows have an observed {{ "share" if family == "binomial" else say("words.quantity") }} of
   {{ shown[0] | unit(unit) }} in the lowest bin and {{ shown[1] | symbol(unit) }} in the highest, where the model
   expects {{ shown[2] | symbol(unit) }} and {{ shown[3] | symbol(unit) }}.
@@ -72,17 +73,18 @@ by_variable_note: >-
   {% if shown < available %}{{ shown }} of {{ available | count }} variables are shown.
   {{ say("words.in_full", name="observed_expected") }}{% endif %}
 residuals_alt: The residual of each fitted row against its fitted value, and against its leverage where known.
-residuals_note: >-
-  Standardised deviance residuals of the {{ "rows supplied" if given else "fitted rows" }}. {% if family == "binomial" or counts or family == "tweedie" %}With this kind of response they fall in bands, and
-  need not centre on zero.{% else %}A bend or a funnel across the fitted values is a pattern that the model leaves out.
-  {% endif %}
+residuals: >-
+  {% if family == "binomial" or counts or family == "tweedie" %}With this kind of response, the residuals in
+  {{ ref("figure-residuals") }} fall in bands and need not centre on zero.
+  {% else %}In {{ ref("figure-residuals") }}, a bend or a funnel across the fitted values would be a pattern that the
+  model leaves out.{% endif %}
 influence: >-
   The most that any one {{ say("words.unit_of_analysis") }} holds of a coefficient’s variance is
   {{ share | percent(1) }}, for {{ label }}.
 influence_alt: >-
   The {{ shown }} largest shares of a coefficient’s variance that a single {{ say("words.unit_of_analysis") }} holds.
 influence_note: >-
-  The share of a coefficient’s jackknife variance that comes from one {{ say("words.unit_of_analysis") }}.
+  Shares of the jackknife variance. The dashed line marks {{ threshold | percent }}.
 reconciliation: >-
   The predictions recomputed here were compared with the column {{ column_name }} on {{ rows | counted("row") }}.
   The largest difference is {{ largest_difference | number(2) }} and the mean difference

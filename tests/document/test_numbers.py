@@ -68,3 +68,8 @@ def test_printed_intervals_are_clean_and_close(estimate, arm):
     for value, text in zip(values, numbers.interval(*values), strict=True):
         assert not re.search(r"e|nan|inf|-|^−0(\.0+)?$", text)
         assert abs(read(text) - value) <= max(0.11 * arm, 0.005 * abs(value))
+
+
+def test_values_next_to_a_bound_read_neither_as_the_bound_nor_as_a_power_of_ten():
+    assert numbers.alike([0, 1, 1.4e-8, 1 - 1e-9]) == ["0.00", "1.00", "<0.0001", ">0.9999"]
+    assert numbers.interval(1.00000057, 1.00000009, 1.00000104) == ("1.00000057", "1.00000009", "1.00000104")

@@ -171,3 +171,28 @@ def test_a_faulty_house_style_is_named(tmp_path, monkeypatch, file, style, messa
     (tmp_path / file).write_text("text")
     with pytest.raises(InputError, match=message):
         pcreport.analyze(CONFIGS["given"] | {"report": {"style": style}})
+
+
+def report_on(frame, **options):
+    return words(document_of(pcreport.analyze(settings(**options), frame))[0].html)
+
+
+def test_inputs_that_sum_to_one_are_said_not_to_differ_alone():
+    frame = simulate()
+    assert "exact linear relation" not in report_on(frame)
+    text = report_on(frame.assign(e=1 - frame[list("abcd")].sum(axis=1)))
+    assert "so only four components have any variance" in text
+    assert "cannot differ alone between real records" in text.partition("Findings")[0]
+
+
+def test_a_ratio_per_unit_is_left_out_where_the_unit_is_out_of_all_scale():
+    frame = simulate()
+    text = report_on(frame.assign(a=frame["a"] / 1000, b=frame["b"] * 1e7), family="binomial")
+    ratios = text.partition("Odds ratios")[2].partition("The factor by which")[0]
+    assert not re.search(r"× 10|1\.0000|\d,\d{3},\d{3},\d{3}", ratios)
+    assert "only the ratio per SD is shown" in text
+
+
+def test_a_cross_validation_curve_from_a_sample_says_so():
+    assert "The deviance comes from a seeded sample of 10,000 rows." in report_on(simulate(12_000))
+    assert "seeded sample" not in words(composed("counts").html)

@@ -39,3 +39,10 @@ def test_small_counts_are_hidden_only_in_private():
     rows, columns = [{"rows": 3}], [Column("Rows", "rows", "count")]
     assert texts(lay_out(rows, columns)[0]) == [["3"]]
     assert texts(lay_out(rows, columns, private=True)[0]) == [["<5"]]
+
+
+def test_a_block_of_a_split_table_leaves_out_its_empty_rows():
+    keys = [f"c{at}" for at in range(12)]
+    rows = [{"name": "full"} | dict.fromkeys(keys, 1234.5), {"name": "last only", "c11": 1.0}]
+    blocks = lay_out(rows, [Column("Name", "name"), *(Column(key, key, "four") for key in keys)])
+    assert [[line[0] for line in texts(block)] for block in blocks] == [["full"], ["full", "last only"]]

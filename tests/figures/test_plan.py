@@ -91,6 +91,8 @@ def test_every_figure_is_tidy_small_and_the_same_in_another_process(case, privat
     for job in jobs.values():
         sheet = lay_out(job)
         assert_tidy(sheet)
+        # A figure cannot break, so its height bounds the gap that it leaves on the page before.
+        assert sheet.height < (255 if job.name == "circle_1_2" else 210), job.name
         text = " ".join(label.text for label in sheet.labels)
         assert not re.search(r"\b(nan|inf|None)\b|\de[-+]\d|(^| )-\d", text)
         assert not fonts.missing_glyphs(text)

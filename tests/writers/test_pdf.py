@@ -16,6 +16,8 @@ from pcreport.errors import InputError
 from pcreport.writers.pdf import PdfUnavailableError, pdf_bytes
 
 MILLIMETRE = 72 / 25.4
+LARGEST_GAP = 0.25
+"""The share of the text area that may be left empty at the foot of a page."""
 ATTACHMENTS = {"config.yaml": b"title: T\n", "model.json": b"{}"}
 
 
@@ -34,8 +36,8 @@ def boxes(page):
     return [text.get_rect(at) for at in range(text.count_rects())]
 
 
-@pytest.mark.parametrize("name", ["counts", "gasoline"])
-def test_all_text_lies_inside_the_margins_and_no_page_is_half_empty(name):
+@pytest.mark.parametrize("name", ["counts", "gasoline", "banknotes"])
+def test_all_text_lies_inside_the_margins_and_no_page_ends_early(name):
     pages = list(pypdfium2.PdfDocument(typeset(name)))
     for number, page in enumerate(pages, 1):
         width, height = page.get_size()
@@ -44,7 +46,25 @@ def test_all_text_lies_inside_the_margins_and_no_page_is_half_empty(name):
         assert 7 * MILLIMETRE < min(bottoms) < max(tops) < height - 7 * MILLIMETRE
         lowest = min(bottom for bottom in bottoms if bottom > 15 * MILLIMETRE)
         assert lowest > 20 * MILLIMETRE - 1
-        assert lowest < height / 2 or number == len(pages)
+        gap = (lowest - 20 * MILLIMETRE) / (height - 42 * MILLIMETRE)
+        assert gap < LARGEST_GAP or number == len(pages)
+
+
+def test_the_header_names_the_section_that_a_page_opens_in():
+    pdf = pypdfium2.PdfDocument(typeset("counts"))
+    sections = [(mark.get_title(), mark.get_dest()) for mark in pdf.get_toc() if mark.level == 0]
+    for number in range(1, len(pdf)):
+        width, height = pdf[number].get_size()
+        top = (number, 32 * MILLIMETRE)
+        begun = [title for title, at in sections if (at.get_index(), height - at.get_view()[1][1]) < top]
+        header = pdf[number].get_textpage().get_text_bounded(width * 0.6, height - 18 * MILLIMETRE)
+        assert header.split() == begun[-1].split()
+
+
+def test_the_signatures_say_what_they_sign_and_do_not_stand_alone():
+    last = texts(typeset("counts"))[-1]
+    assert "These signatures are for “<i>Visits</i> & {{ more }}”" in last
+    assert "Control totals" in last
 
 
 def test_thirty_components_all_reach_a_page_and_401_inputs_make_few():

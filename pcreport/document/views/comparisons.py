@@ -113,7 +113,7 @@ def _outcome(quantities: Row) -> Row:
         "first": first,
         "second": second,
         "link_change": change,
-        "open": spans_zero(quantities.get("difference") or change),
+        "open": spans_zero(change if "ratio" in quantities else quantities.get("difference") or change),
         "defined": all(quantities[name]["estimate"] is not None for name in ("before", "after")),
     }
 

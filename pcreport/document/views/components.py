@@ -39,6 +39,7 @@ def components(reader: Reader) -> Row:
         "names": names[:MOST_COLUMNS],
         "variance": variance[: min(k + 3, MOST_COLUMNS) if len(variance) > 10 else None],
         "total": len(variance),
+        "tied": _tied(reader, variance),
         "share": next((row["cumulative"] for row in variance if row["component"] == names[-1]), None),
         "rule": _rule(reader),
         "retention": retention,
@@ -66,11 +67,18 @@ def components(reader: Reader) -> Row:
     }
 
 
+def _tied(reader: Reader, variance: list[Row]) -> int | None:
+    """The number of components with any variance, if a relation among the inputs leaves some without."""
+    rank = sum(bool(row["eigenvalue"]) for row in variance)
+    # Too few rows also lower the rank, and are no relation.
+    is_tied = rank < len(reader.design.inputs) < reader.rows_used / 2
+    return rank if is_tied and not reader.results.model.is_given else None
+
+
 def _retention(reader: Reader) -> list[Row]:
-    used = sum(row["rows"] for row in reader.rows("rows") if row["step"] == "used")
     return [
         {"rule": row["rule"], "count": int(row["components"]), "style": "chosen" if row["chosen"] else ""}
-        | {"sampled": row["rows"] if row["rows"] and row["rows"] < used else None}
+        | {"sampled": row["rows"] if row["rows"] and row["rows"] < reader.rows_used else None}
         for row in reader.rows("retention")
         if row["components"] is not None
     ]

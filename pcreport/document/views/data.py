@@ -123,6 +123,7 @@ def correlations(reader: Reader) -> Row:
     matrix = [
         {"label": f"{i + 1}.{numbers.NO_BREAK}{reader.label(name)}"}
         | {str(j + 1): pairs.get((j, i)) for j in range(i)}
+        | {str(i + 1): 1.0}
         for i, name in enumerate(names if pairs and 2 < len(names) <= LARGEST_MATRIX else ())
     ]
     return {"strongest": strongest, "matrix": matrix, "pairs": len(pairs)}

@@ -50,7 +50,7 @@ def coefficients(reader: Reader) -> Row | None:
             "per_sd": per_sd.get(term),
             "per_unit": per_unit.get(term),
             "ratio_sd": ratio_sd.get(term),
-            "ratio_unit": None if _unit_is_vast(per_unit[term], per_sd.get(term)) else ratio_unit.get(term),
+            "ratio_unit": None if _unit_is_unfit(per_unit[term], per_sd.get(term)) else ratio_unit.get(term),
         }
         for term in (*shown, *design.covariate_terms[:MOST_TERMS])
     ]
@@ -72,7 +72,7 @@ def coefficients(reader: Reader) -> Row | None:
             "ratio": ratio_sd.get(largest),
         },
         "any_transformed": any(variable.transform for variable in design.predictors.values()),
-        "any_vast_unit": any(row["ratio_unit"] is None for row in rows),
+        "any_unfit_unit": any(row["ratio_unit"] is None for row in rows),
         "any_spans_zero": any(spans_zero(cell) for cell in printed),
         "unsupported": [row["label"] for row in rows if has_total and _lacks_total(row["per_unit"])],
         "widening": widening[len(widening) // 2] if widening else None,
@@ -80,10 +80,13 @@ def coefficients(reader: Reader) -> Row | None:
     }
 
 
-def _unit_is_vast(per_unit: Row, per_sd: Row | None) -> bool:
-    """A ratio of 10³⁰ per unit, for a variable that spans a hundredth of one, describes no two records."""
-    size = abs(per_unit["estimate"] or 0)
-    return per_sd is not None and size > math.log(100) and size > 5 * abs(per_sd["estimate"])
+def _unit_is_unfit(per_unit: Row, per_sd: Row | None) -> bool:
+    """A ratio per unit of 10³⁰ describes no two records, and one of 1.0000002 tells a reader nothing."""
+    if per_sd is None or not per_unit["estimate"]:
+        return False
+    sd = per_sd["estimate"] / per_unit["estimate"]
+    reach = max(abs(value or 0) for value in (per_unit["estimate"], *limits_of(per_unit)))
+    return bool((sd < 0.2 and reach > math.log(100)) or (sd > 1000 and reach < 1e-4))
 
 
 def _lacks_total(cell: Row) -> bool:
@@ -94,6 +97,12 @@ def _lacks_total(cell: Row) -> bool:
 def spans_zero(row: Row) -> bool:
     low, high = limits_of(row)
     return low is not None and high is not None and low < 0 < high
+
+
+def _folded_sample(reader: Reader) -> int | None:
+    """The size of the sample that the cross-validation curve ran on, if it did not use every row."""
+    rows = reader.keyed("retention", "rule").get("cv", {}).get("rows")
+    return rows if rows and rows < reader.rows_used else None
 
 
 def sensitivity(reader: Reader) -> Row:
@@ -108,6 +117,7 @@ def sensitivity(reader: Reader) -> Row:
         ],
         "compared": len(names),
         "sampled": reader.facts("sensitivity").get("sampled"),
+        "folded": _folded_sample(reader),
         "opposed": [reader.label(name) for name in opposed],
         "clearly_opposed": [reader.label(name) for name in opposed if not spans_zero(full[name])],
     }

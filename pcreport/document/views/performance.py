@@ -5,7 +5,7 @@ from pcreport.document.views.reader import Reader, Row
 
 COMPARED = ("deviance_explained", "r_squared", "rmse", "auc", "brier", "gini")
 METRICS = (*COMPARED, "observed_expected", "calibration_slope")
-EXPLAINED = ("deviance_explained", "auc", "brier", "gini", "calibration_slope")
+EXPLAINED = ("deviance_explained", "r_squared", "auc", "brier", "gini", "calibration_slope")
 MODELS = ("constant", "covariates", "reported", "all_inputs")
 NOT_ESTIMABLE = "not estimable"
 

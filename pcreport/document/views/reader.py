@@ -25,6 +25,10 @@ class Reader(Subject):
     def settings(self) -> Settings:
         return self.results.config.settings
 
+    @property
+    def rows_used(self) -> int:
+        return sum(row["rows"] for row in self.rows("rows") if row["step"] == "used")
+
     def facts(self, topic: str) -> Row:
         return self.results.facts.get(topic) or {}
 

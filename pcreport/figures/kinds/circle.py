@@ -15,11 +15,12 @@ from pcreport.figures.scale import decimal
 from pcreport.figures.sheet import DASHES, LEADING, SMALL, TEXT, WIDTH, Floats, Sheet, points
 from pcreport.figures.text import shorten, spread, wrap
 
-_RADIUS = 100
+_RADIUS = 66
 _ORBIT = _RADIUS + 16
 """Labels keep outside this radius."""
 _ROOM = WIDTH - 2 * _ORBIT - 4
 """The width that the two stacks share."""
+_TITLE_ROOM = 170
 _SIZE = 8
 _LINE = _SIZE * LEADING
 
@@ -49,12 +50,12 @@ def circle(
     top = min([-_RADIUS - 3, *(each.y - each.height / 2 for each in placed)])
     bottom = max([_RADIUS + 3, *(each.y + each.height / 2 for each in placed)])
 
-    sheet = Sheet(bottom - top + 32)
-    centre = np.array([room + _ORBIT + 2, 16 - top])
+    sheet = Sheet(bottom - top + 28)
+    centre = np.array([room + _ORBIT + 2, 14 - top])
     _draw_frame(sheet, centre)
-    for title, arrow, y in zip(titles, "→↑", (sheet.height - 7, 7), strict=True):
+    for title, arrow, y in zip(titles, "→↑", (sheet.height - 6, 6), strict=True):
         sheet.text(
-            f"{shorten(title, 2 * _RADIUS, TEXT, bold=True)} {arrow}", centre[0], y, align="center", bold=True
+            f"{shorten(title, _TITLE_ROOM, TEXT, bold=True)} {arrow}", centre[0], y, align="center", bold=True
         )
     colors = {
         "muted": (MUTED, SOFT),
@@ -89,7 +90,7 @@ def _left_room(*sides: dict[int, str]) -> float:
 def _stack(labels: dict[int, str], rims: Floats, room: float, side: int) -> list[_Placed]:
     lines = [wrap(label, room, _SIZE, 2 if len(labels) <= 12 else 1) for label in labels.values()]
     heights = [len(each) * _LINE + 1 for each in lines]
-    reach = max(_ORBIT + 2 * _LINE, sum(heights) / 2)
+    reach = max(_RADIUS + _LINE, sum(heights) / 2)
     levels = spread([rims[at, 1] * (_ORBIT + _LINE / 2) / _RADIUS for at in labels], heights, -reach, reach)
     placed = []
     for at, text, y, height in zip(labels, lines, levels, heights, strict=True):

@@ -1,21 +1,21 @@
 """Figures of the components: their variances, and their correlations with the inputs."""
 
-from collections import defaultdict
-
 import numpy as np
 
+from pcreport.figures.fonts import text_width
 from pcreport.figures.palette import MUTED, SOFT, Palette
 from pcreport.figures.panel import Panel, row_labels, row_pitch, small_multiples
 from pcreport.figures.scale import Scale, decimal
-from pcreport.figures.sheet import LEADING, SMALL, TEXT, WIDTH, Box, Floats, Sheet
+from pcreport.figures.sheet import LEADING, SMALL, TEXT, WIDTH, Box, Floats, Marker, Sheet, points
 from pcreport.figures.text import shorten, wrap
 
 _CORRELATION = Scale.between(-1, 1, ticks=4)
+_NAME_ROOM = 84
 
 
 def scree(palette: Palette, *, eigenvalues: Floats, cumulative: Floats, retained: int) -> Sheet:
     with_shares = bool(np.isfinite(cumulative).any())
-    sheet = Sheet(150, WIDTH if with_shares else WIDTH / 2)
+    sheet = Sheet(120, WIDTH if with_shares else WIDTH / 2)
     cells = sheet.box.cells(1 + with_shares, gap=26)
     number = np.arange(1.0, len(eigenvalues) + 1)
     x = Scale.counting(1, len(number))
@@ -73,25 +73,52 @@ def heatmap(palette: Palette, *, correlations: Floats, labels: list[str], titles
     top = 14 + max(len(lines) * bool(lines[0]) for lines in names) * SMALL * LEADING
     left = row_labels(sheet, labels, top, pitch, 150)
     sheet.width, sheet.height = left + across * len(titles) + 1, top + pitch * len(labels) + 1
-    cells = defaultdict(list)
-    for column, (title, name) in enumerate(zip(titles, names, strict=True)):
-        x = left + (column + 0.5) * across
+    xs, ys = left + (np.arange(len(titles)) + 0.5) * across, top + (np.arange(len(labels)) + 0.5) * pitch
+    for x, title, name, values in zip(xs.tolist(), titles, names, correlations.T.tolist(), strict=True):
         sheet.text(title[0], x, 6, align="center", bold=True)
         sheet.text(name, x, 11.5 + len(name) * SMALL * LEADING / 2, size=SMALL, color=SOFT, align="center")
-        for row, value in enumerate(correlations[:, column].tolist()):
+        for y, value in zip(ys.tolist(), values, strict=True):
             if np.isfinite(value):
-                y, color = top + (row + 0.5) * pitch, palette.diverging(round(value * 20) / 20)
-                cells[color].append((x, y))
                 sheet.text(decimal(value, 2), x + 9, y, size=SMALL, align="right")
-    half = np.array([across, pitch]) / 2 - 0.5
-    for color, centres in cells.items():
-        sheet.rectangles(np.array(centres) - half, np.array(centres) + half, color)
+    _shade(sheet, palette, correlations, points(xs, ys[:, None]), (across, pitch))
     return sheet
+
+
+def strips(palette: Palette, *, correlations: Floats, labels: list[str], titles: list[list[str]]) -> Sheet:
+    """The heat map on its side, with a strip per component, so that more inputs make it no taller."""
+    names = [shorten(label, _NAME_ROOM, SMALL) for label in labels]
+    pitch, top, left = 11, 16, 24
+    across, bottom = (WIDTH - left - 1) / len(labels), top + pitch * len(titles)
+    sheet = Sheet(bottom + 5 + max(text_width(name, SMALL) for name in names))
+    key: list[tuple[str, str, Marker]] = [
+        (decimal(value, 1), palette.diverging(value), "swatch") for value in (-1, -0.5, 0.5, 1)
+    ]
+    sheet.key(key, left, 6, "Correlation")
+    xs, ys = left + (np.arange(len(labels)) + 0.5) * across, top + (np.arange(len(titles)) + 0.5) * pitch
+    for title, y in zip(titles, ys.tolist(), strict=True):
+        sheet.text(title[0], left - 3, y, size=SMALL, align="right", bold=True)
+    for name, x, values in zip(names, xs.tolist(), correlations.tolist(), strict=True):
+        sheet.text(name, x, bottom + 3, size=SMALL, align="right", upright=True)
+        for y, value in zip(ys.tolist(), values, strict=True):
+            if abs(value) >= 0.5:
+                sheet.text("+" if value > 0 else "−", x, y, size=SMALL, align="center")
+    _shade(sheet, palette, correlations, points(xs[:, None], ys), (across, pitch))
+    return sheet
+
+
+def _shade(
+    sheet: Sheet, palette: Palette, values: Floats, centres: Floats, size: tuple[float, float]
+) -> None:
+    """Cells of one shade make one shape."""
+    shades, half = np.round(values * 20) / 20, np.array(size) / 2 - 0.5
+    for shade in np.unique(shades[np.isfinite(shades)]).tolist():
+        at = centres[shades == shade]
+        sheet.rectangles(at - half, at + half, palette.diverging(shade))
 
 
 def profile(palette: Palette, *, correlations: Floats, labels: list[str], titles: list[str]) -> Sheet:
     """The heat map's counterpart for many inputs, which are taken in their order."""
-    sheet, cells, lines = small_multiples(titles, 112)
+    sheet, cells, lines = small_multiples(titles, 84)
     ticks = (
         np.linspace(0, len(labels) - 1, 5 if cells[0].width > WIDTH / 3 else 3).round().astype(int).tolist()
     )

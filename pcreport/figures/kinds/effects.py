@@ -55,7 +55,7 @@ def curve(
     titles: list[str], x_title: str,
 ) -> Sheet:  # fmt: skip
     """The anchored band has its own panel, because it covers a contrast and not the prediction."""
-    sheet = Sheet(150)
+    sheet = Sheet(124)
     cells = sheet.box.cells(2, gap=26)
     lines = title_lines(titles, cells[0].width)
     x = Scale.of(values, anchor, margin=0.02)
@@ -77,7 +77,7 @@ def curve(
 
 def anchors(palette: Palette, *, titles: list[str], costs: list[dict[str, Floats]]) -> Sheet:
     """Each of `costs` has values and variance factors for the `curve`, `others`, `chosen` and `best`."""
-    sheet, cells, lines = small_multiples(titles, 112, top=16)
+    sheet, cells, lines = small_multiples(titles, 88, top=16)
     sheet.width = max(sheet.width, 290)
     key: list[tuple[str, str, Marker]] = [
         ("Chosen", palette.contrast, "dot"), ("Best", palette.main, "square"), ("Others", SOFT, "ring"),
@@ -99,7 +99,7 @@ def path(
     deviance: Floats, deviance_title: str, percent: bool,
 ) -> Sheet:  # fmt: skip
     """`estimates` has a row per label; `deviance` has the rows estimate, low and high."""
-    sheet = Sheet(190)
+    sheet = Sheet(150)
     x, x_title = Scale.counting(int(components[0]), int(components[-1])), "Components"
     left = 1
     if finite(deviance).size:

@@ -57,11 +57,11 @@ def scores(
     key_title: str,
     remark: str,
 ) -> Sheet:
-    sheet = Sheet(250 + 16 * bool(classes))
+    sheet = Sheet(165 + 16 * bool(classes))
     sheet.text(remark, sheet.width - 1, 6, size=SMALL, color=SOFT, align="right")
-    x, y = (Scale.between(*extent((cloud, axis)), ticks=8) for axis in (0, 1))
+    x, y = (Scale.between(*extent((cloud, axis)), ticks=8 - 2 * axis) for axis in (0, 1))
     panel = Panel.framed(
-        sheet, Box(1, 1, sheet.width - 1, 249), x, y, shorten(titles[1], 320, TEXT, bold=True), titles[0]
+        sheet, Box(1, 1, sheet.width - 1, 164), x, y, shorten(titles[1], 320, TEXT, bold=True), titles[0]
     )
     panel.level(0)
     panel.upright(0)
@@ -84,9 +84,9 @@ def histogram(
     palette: Palette, *, edges: Floats, counts: Floats, title: str, classes: list[str], key_title: str
 ) -> Sheet:
     """The score plot's counterpart for a single component."""
-    sheet = Sheet(160 + 16 * bool(classes), 380)
+    sheet = Sheet(124 + 16 * bool(classes), 380)
     x, y = Scale.between(edges[0], edges[-1], ticks=8), Scale.of(0, counts, 5, ticks=5)
-    panel = Panel.framed(sheet, Box(1, 1, sheet.width - 1, 159), x, y, "Rows", title)
+    panel = Panel.framed(sheet, Box(1, 1, sheet.width - 1, 123), x, y, "Rows", title)
     colors = palette.categories(len(counts))
     _draw_histogram(panel, edges, counts, colors)
     if classes:
@@ -116,7 +116,7 @@ def pairs(
     scales = [Scale.between(*extent(*axes), ticks=5) for axes in uses]
     left = 24 + max(map(tick_room, scales[1:]))
     across = min((WIDTH - left) / side, 185)
-    down = across * 0.78
+    down = min(across * 0.78, 140 / side)
     sheet = Sheet(side * down + 42 + 14 * bool(classes), min(max(left + side * across + 4, 380), WIDTH))
     sheet.text(remark, sheet.width - 1, 6, size=SMALL, color=SOFT, align="right")
     colors = palette.categories(len(classes))
@@ -139,7 +139,7 @@ def residuals(
     palette: Palette, *, clouds: list[Cloud], title: str, x_titles: list[str], trend: Floats
 ) -> Sheet:
     """`trend` has the rows fitted value and mean residual, and belongs to the first panel."""
-    sheet = Sheet(175)
+    sheet = Sheet(135)
     y = Scale.between(*extent(*((cloud, 1) for cloud in clouds)))
     panels = []
     for cell, cloud, x_title in zip(sheet.box.cells(len(clouds), gap=26), clouds, x_titles, strict=True):
@@ -155,7 +155,7 @@ def residuals(
 
 
 def influence(palette: Palette, *, shares: Floats, labels: list[str], threshold: float) -> Sheet:
-    pitch = 13
+    pitch = 11
     sheet = Sheet(len(labels) * pitch + 30)
     left = row_labels(sheet, labels, 2, pitch, 190)
     x = Scale.of(0, shares, threshold, percent=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from pcreport.figures.fonts import text_width
 from pcreport.figures.palette import SOFT, Palette, tint
-from pcreport.figures.panel import Panel, small_multiples, tick_room, title_lines
+from pcreport.figures.panel import Panel, tick_room, title_lines
 from pcreport.figures.scale import Scale
 from pcreport.figures.sheet import LEADING, SMALL, WIDTH, Align, Box, Floats, Marker, Sheet
 from pcreport.figures.text import shorten, wrap
@@ -17,8 +17,8 @@ _UPRIGHT_ROOM = 64
 def calibration(palette: Palette, *, expected: Floats, observed: Floats, title: str, x_title: str) -> Sheet:
     """`observed` has the rows estimate, low and high."""
     scale = Scale.of(expected, observed)
-    lines = title_lines([title], 210)
-    sheet = Sheet(210 + 10 * lines, 210 + tick_room(scale))
+    lines = title_lines([title], 190)
+    sheet = Sheet(140 + 10 * lines, 190 + tick_room(scale))
     panel = Panel.framed(sheet, sheet.box, scale, scale, title, x_title, lines=lines)
     panel.line([scale.low, scale.high], [scale.low, scale.high], SOFT, 0.6, dashed=True)
     panel.whiskers(expected, observed[1], observed[2], palette.main)
@@ -31,7 +31,7 @@ def lift(
     response: str,
 ) -> Sheet:  # fmt: skip
     """`lorenz` has the rows share of exposure and share of the response, and may be empty."""
-    sheet = Sheet(185, WIDTH if lorenz.size else 290)
+    sheet = Sheet(136, WIDTH if lorenz.size else 290)
     cell = Box(1, 1, 262 if lorenz.size else sheet.width - 1, sheet.height - 15)
     x, y = Scale.counting(int(bins[0]), int(bins[-1])), Scale.of(0, 1, observed, expected)
     panel = Panel.framed(
@@ -65,25 +65,27 @@ def observed_expected(
     expected: list[Floats],
     observed: list[Floats],
     response: str,
+    reach: Floats,
+    abreast: int,
 ) -> Sheet:
-    """A panel per variable, all on one scale. Only ordered bins are joined by a line."""
-    sheet, cells, lines = small_multiples(titles, 104, top=16)
-    sheet.width = max(sheet.width, 290)
-    sheet.key([("Observed", palette.main, "dot"), ("Expected", palette.contrast, "line")], 1, 6, response)
-    y = Scale.of(*expected, *observed, ticks=5)
+    """A row of panels, one per variable. Only ordered bins are joined by a line.
+
+    Rows share the values in `reach`, and so their scale. The first row has a `response`, and the key.
+    """
+    top = 16 * bool(response)
+    sheet = Sheet(top + 84)
+    cells = Box(1, top + 1, sheet.width - 1, sheet.height - 1).cells(abreast)[: len(titles)]
+    lines = title_lines(titles, cells[0].width)
+    if response:
+        sheet.key([("Observed", palette.main, "dot"), ("Expected", palette.contrast, "line")], 1, 6, response)
+    y = Scale.of(reach, ticks=5)
     name_rows = [_NameRow.of(names, cells[0].width - tick_room(y)) for names in bins]
-    feet: dict[float, float] = {}
-    for cell, name_row in zip(cells, name_rows, strict=True):
-        feet[cell.top] = max(feet.get(cell.top, 0), name_row.height)
-    sheet.height += sum(feet.values())
+    foot = max(name_row.height for name_row in name_rows)
+    sheet.height += foot + 4
     for cell, title, name_row, joined, model, seen in zip(
         cells, titles, name_rows, ordered, expected, observed, strict=True
     ):
-        above, foot = sum(height for top, height in feet.items() if top < cell.top), feet[cell.top]
-        cell, at = (
-            Box(cell.left, cell.top + above, cell.right, cell.bottom + above + foot),
-            np.arange(len(model)),
-        )
+        cell, at = Box(cell.left, cell.top, cell.right, cell.bottom + foot), np.arange(len(model))
         panel = Panel.framed(sheet, cell, Scale(-0.5, len(at) - 0.5), y, title, lines=lines, foot=foot)
         name_row.draw(panel)
         if joined:

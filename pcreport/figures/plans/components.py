@@ -12,9 +12,13 @@ MUTED_BELOW = 0.5
 """An input is muted when the plotted components hold less of its variance."""
 _MOST_CIRCLES = 3
 _MOST_LABELS = 20
+_MOST_LATER_LABELS = 12
+"""In the circles after the first."""
 _MOST_SUPPLEMENTARY = 8
 _MOST_ARROWS = 40
-_MOST_ROWS = 40
+_MOST_ROWS = 12
+"""A heat map of more inputs lies on its side, and one of more than `_MOST_COLUMNS` becomes a profile."""
+_MOST_COLUMNS = 40
 _DIRECTIONS = 24
 
 
@@ -43,7 +47,8 @@ def _circle(subject: Subject, components: list[str]) -> FigureJob:
     quality = (values**2).sum(axis=1)
     many = len(values) > _MOST_ARROWS
     by_direction = many and len(components) == 2
-    labelled = _best_by_direction(values) if by_direction else largest(quality, _MOST_LABELS)
+    most = _MOST_LABELS if set(components) <= set(subject.components[:2]) else _MOST_LATER_LABELS
+    labelled = _best_by_direction(values)[:most] if by_direction else largest(quality, most)
     labels = [subject.label(name) if at in labelled else "" for at, name in enumerate(inputs.index)]
     terms, extra = _supplementary(subject, components)
     notes = {
@@ -80,7 +85,7 @@ def _best_by_direction(values: Floats) -> list[int]:
     best: dict[float, int] = {}
     for at in largest((values**2).sum(axis=1), len(values)):
         best.setdefault(directions[at], at)
-    return list(best.values())[:_MOST_LABELS]
+    return list(best.values())
 
 
 def _supplementary(subject: Subject, components: list[str]) -> tuple[list[str], Floats]:
@@ -94,7 +99,8 @@ def _supplementary(subject: Subject, components: list[str]) -> tuple[list[str], 
 
 
 def heatmap(subject: Subject) -> Iterator[FigureJob]:
-    profile = len(subject.correlations) > _MOST_ROWS
+    profile = len(subject.correlations) > _MOST_COLUMNS
+    sideways = not profile and len(subject.correlations) > _MOST_ROWS
     table = subject.correlations.iloc[:, : 6 if profile else 10]
     if table.empty or (len(subject.components) == 1 and len(table) <= _MOST_LABELS):
         return
@@ -109,5 +115,6 @@ def heatmap(subject: Subject) -> Iterator[FigureJob]:
         "components": len(titles),
         "retained": len(subject.components),
         "profile": profile,
+        "signed": sideways,
     }
-    yield FigureJob("heatmap", "profile" if profile else "heatmap", data, notes)
+    yield FigureJob("heatmap", "profile" if profile else "strips" if sideways else "heatmap", data, notes)

@@ -11,7 +11,7 @@ from pcreport.figures.plans.subject import FIXED, TOTAL, Subject, columns, large
 from pcreport.figures.scale import finite
 from pcreport.figures.sheet import Floats
 
-_MOST_COEFFICIENTS = 30
+_MOST_COEFFICIENTS = 12
 _MOST_ANCHORS = 6
 _MOST_PATHS = 7
 _MOST_COMPONENTS = 12

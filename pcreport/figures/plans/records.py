@@ -134,7 +134,7 @@ def scores(subject: Subject) -> Iterator[FigureJob]:
                 "scores", "histogram", data, notes | rows.notes({"hidden": hidden}) | {"density": True}
             )
         return
-    drawn, classes = rows.cloud(0, 1, 38 if rows.response is None else 28, 2), rows.groups
+    drawn, classes = rows.cloud(0, 1, 54 if rows.response is None else 42, 3.5), rows.groups
     if not len(drawn["places"]):
         return
     if rows.response is not None:
@@ -166,12 +166,13 @@ def pairs(subject: Subject) -> Iterator[FigureJob]:
     inputs, records = subject.results.points.get("inputs"), subject.results.points.get("records")
     if inputs is None or records is None or "group" not in records:
         return
-    names = [name for name in inputs.columns if name in subject.design.predictors][:4]
+    names = [name for name in inputs.columns if name in subject.design.predictors][:3]
     # Each row is drawn once per panel, so points give way to a density sooner.
     rows = Rows.of(subject, columns(inputs, names), colored=True, most=MOST_POINTS // 2)
     if rows is None or len(names) < 2:
         return
-    clouds = {(x, y): rows.cloud(x, y, 14, 1.25) for y in range(len(names)) for x in range(y)}
+    aspect = 1.3 if len(names) == 2 else 2.8
+    clouds = {(x, y): rows.cloud(x, y, 20, aspect) for y in range(len(names)) for x in range(y)}
     if all(len(each["places"]) for each in clouds.values()):
         titles = [subject.own_units(name) for name in names]
         data = {
@@ -196,7 +197,7 @@ def residuals(subject: Subject) -> Iterator[FigureJob]:
     rows = Rows.of(subject, columns(records, ["residual", *against]), colored=False, most=MOST_POINTS // 2)
     if rows is None or "fitted" not in against:
         return
-    clouds = [rows.cloud(x + 1, 0, 24, 1.45, tails=True) for x in range(len(against))]
+    clouds = [rows.cloud(x + 1, 0, 26, 2.1, tails=True) for x in range(len(against))]
     if all(len(each["places"]) for each in clouds):
         # Only Gaussian deviance residuals average zero under a correct model, so only they get a trend.
         gaussian = subject.results.model.family.name == "gaussian"

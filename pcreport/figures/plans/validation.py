@@ -62,25 +62,33 @@ def observed_expected(subject: Subject) -> Iterator[FigureJob]:
     names = [drawable[at] for at in sorted(largest(spreads, _MOST_PANELS))]
     if not names:
         return
-    data = {
-        "titles": [subject.own_units(name) for name in names],
-        "bins": [
-            _bin_names(whole[whole["variable"] == name]).loc[groups[name].index].tolist() for name in names
-        ],
-        "ordered": [_is_numeric(subject, name) for name in names],
-        "expected": [columns(groups[name], ["expected"])[0] for name in names],
-        "observed": [columns(groups[name], _OBSERVED) for name in names],
-        "response": subject.outcome("mean"),
-    }
+    reach = np.concatenate([columns(groups[name], ["expected", *_OBSERVED]).ravel() for name in names])
     notes = {
-        "variables": names,
-        "labels": [subject.label(name) for name in names],
         "shown": len(names),
         "available": whole["variable"].nunique(),
         "level": subject.level,
         "suppressed": int(whole["variable"].isin(names).sum() - table["variable"].isin(names).sum()),
     }
-    yield FigureJob("observed_expected", "observed_expected", data, notes)
+    abreast = 2 if len(names) in (1, 2, 4) else 3
+    # Each row of panels is a drawing of its own, so that a page can break between them.
+    for number, start in enumerate(range(0, len(names), abreast), 1):
+        row = names[start : start + abreast]
+        data = {
+            "titles": [subject.own_units(name) for name in row],
+            "bins": [
+                _bin_names(whole[whole["variable"] == name]).loc[groups[name].index].tolist() for name in row
+            ],
+            "ordered": [_is_numeric(subject, name) for name in row],
+            "expected": [columns(groups[name], ["expected"])[0] for name in row],
+            "observed": [columns(groups[name], _OBSERVED) for name in row],
+            "response": "" if start else subject.outcome("mean"),
+            "reach": reach,
+            "abreast": abreast,
+        }
+        own = {"variables": row, "labels": [subject.label(name) for name in row]}
+        yield FigureJob(
+            "observed_expected" + f"_{number}" * bool(start), "observed_expected", data, notes | own
+        )
 
 
 def _is_numeric(subject: Subject, name: str) -> bool:
