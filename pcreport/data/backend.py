@@ -1,4 +1,4 @@
-"""Where partitions of blocks are kept and worked on. This one is local: threads, memory and a scratch file."""
+"""Where partitions of blocks are kept and worked on; by default, in threads, memory and a scratch file."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -28,7 +28,7 @@ _MAX_THREADS = 8
 
 class Backend(Protocol):
     def make(self, maker: Maker[T], jobs: Sequence[Job]) -> list[tuple[Handle, T]]:
-        """Calls `maker(blocks of the handles, *arguments)` for each job, and keeps the blocks that it makes."""
+        """Calls `maker(blocks of the handles, *arguments)` for each job, and keeps the new blocks."""
 
     def pick(self, handle: Handle, blocks: slice) -> Handle: ...
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ from pcreport.data.sources.source import Source
 from pcreport.data.survey import Survey, check_transforms, survey
 from pcreport.errors import InputError
 
-Data = pd.DataFrame | Path
+Data: TypeAlias = pd.DataFrame | Path
 MIN_ROWS = 3
 
 

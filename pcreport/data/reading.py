@@ -16,7 +16,7 @@ from pcreport.data.sources.source import Part
 
 ROW_BITS = 40
 """A block's `row` is the part's number, shifted by this, plus the row within the part."""
-_MULTIPLIERS = ("frequency", "weights", "exposure", "trials")
+MULTIPLIERS = ("frequency", "weights", "exposure", "trials")
 
 
 class RowError(Exception):
@@ -102,7 +102,7 @@ def read_part(_: list[Block], plan: Plan, number: int, part: Part) -> tuple[list
     for name in plan.required:
         if name in gaps and name not in imputed:
             lacks(name, gaps[name])
-    for role in _MULTIPLIERS:
+    for role in MULTIPLIERS:
         if name := plan.roles.get(role, ""):
             leave_out("zero", name, whole.column(name) == 0)
 

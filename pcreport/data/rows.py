@@ -58,6 +58,9 @@ class Rows:
     def __len__(self) -> int:
         return sum(map(sum, self.lengths))
 
+    def head(self) -> "Rows":
+        return Rows(self.backend, self.partitions[:1], self.lengths[:1])
+
     def each(self, function: Callable[[Block], T]) -> Iterable[T]:
         return chain.from_iterable(self.backend.apply(partial(_each, function), self.partitions))
 

@@ -16,6 +16,7 @@
     forms_gap    the largest difference between the two forms' linear predictors
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -50,6 +51,15 @@ from pcreport.stats.worked_records import worked_tables
 
 
 def analyze_dataset(config: Config, dataset: Dataset | None) -> Results:
+    with ThreadPoolExecutor(1) as beside:
+        checksum = beside.submit(dataset.account.source.sha256) if dataset else None
+        results = _analyze(config, dataset)
+    if checksum:
+        results.facts["data"]["sha256"] = checksum.result()
+    return results
+
+
+def _analyze(config: Config, dataset: Dataset | None) -> Results:
     progress("Fitting")
     fit = fit_model(config, dataset) if dataset and config.settings.pca else None
     work = _Work(config, dataset, fit, fit.model if fit else given_model(config, dataset))
@@ -102,7 +112,6 @@ class _Work:
         source = dataset.account.source
         self.facts["data"] = {
             "name": source.name,
-            "sha256": source.sha256(),
             "reading": dict(source.reading),
             "rows": len(dataset.rows),
             "observations": dataset.survey.observations,

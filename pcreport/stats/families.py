@@ -155,6 +155,15 @@ class Family:
         p = self._power
         return 2 * (y ** (2 - p) / ((1 - p) * (2 - p)) + mean ** (1 - p) * (mean / (2 - p) - y / (1 - p)))
 
+    def score(self, y: Array, eta: Array) -> Array:
+        """The first of the derivatives alone."""
+        mean = self.mean(eta)
+        return (
+            y - mean
+            if (self.name, self.link) in _CANONICAL
+            else self.derivatives(y, eta, self.inside(mean))[0]
+        )
+
     def derivatives(self, y: Array, eta: Array, mean: Array) -> tuple[Array, Array, Array]:
         """Each row's score in eta, and its expected and observed information, at weight 1."""
         variance = self.variance(mean)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pcreport.arrays import Array
 from pcreport.config.config import Config
 from pcreport.config.schema import ModelSpec
 from pcreport.data.dataset import Dataset
@@ -15,7 +16,7 @@ from pcreport.data.sources.names import match_column
 from pcreport.errors import suggestion
 from pcreport.stats.failures import explain
 from pcreport.stats.families import Family
-from pcreport.stats.glm import EXACT, FitError, Solution, estimate
+from pcreport.stats.glm import EXACT, FitError, Solution, estimate, solve
 from pcreport.stats.model import Model, Regression
 from pcreport.stats.passes import or_none, run
 from pcreport.stats.pca import Spectrum, component_ids, input_moments
@@ -24,6 +25,7 @@ from pcreport.stats.retention import MAX_CV_COMPONENTS, CvCurve, by_eigenvalues,
 
 # A p x p decomposition beyond this would take many minutes, and a report needs dozens of them.
 MAX_INPUTS_AND_ROWS = 4_000
+_PILOT_PARTITIONS = 8
 
 
 @dataclass(frozen=True)
@@ -65,10 +67,18 @@ def fit_model(config: Config, dataset: Dataset) -> Fit:
 
     problem_to_fit = Problem(design, family_of(settings.model), components)
     try:
-        solution = run(rows, estimate(problem_to_fit, tolerance=EXACT))
+        solution = run(rows, estimate(problem_to_fit, _pilot_start(rows, problem_to_fit), EXACT))
     except FitError as error:
         raise explain(error, problem_to_fit, rows, config) from None
     return Fit(with_solution(model, solution), spectrum, solution, cv_curve)
+
+
+def _pilot_start(rows: Rows, problem: Problem) -> Array | None:
+    """A fit to a small part of many rows saves about half of the passes over all of them."""
+    if len(rows.partitions) < _PILOT_PARTITIONS or not problem.family.has_one_maximum:
+        return None
+    pilot = run(rows.head(), or_none(solve(problem)))
+    return pilot.coefficients if pilot else None
 
 
 def with_solution(model: Model, solution: Solution) -> Model:

@@ -49,7 +49,7 @@ def summarise(solution: Solution) -> Task[FitSummary]:
     if clusters is None:
         df, factor = None if family.has_known_dispersion else residual_df, root * np.sqrt(dispersion)
     else:
-        df = clusters - 1
+        df = float(clusters - 1)
         factor = meat.factor() @ root.T @ root * np.sqrt(clusters / max(df, 1) * (n - 1) / residual_df)
     factor = solution.problem.terms(factor)
     return FitSummary(n, clusters, residual_df, deviance, pearson / residual_df, dispersion, df, root, factor)

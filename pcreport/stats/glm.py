@@ -18,6 +18,7 @@ MAX_STEPS = 100
 MAX_THETA = 1e6
 _SINGULAR_PIVOT = 1e-11
 _RUNAWAY_STEP = 0.01
+_ROWS_PER_FEATURE = 50
 _EDGE_MARGIN = 1e-10
 
 
@@ -184,9 +185,13 @@ def _working_sums(problem: Problem, view: View) -> tuple[Array, Array]:
 def _step_sums(
     problem: Problem, parameters: Array, observed: bool, view: View
 ) -> tuple[float, float, Array, Array]:
-    state = problem.state(view, parameters)
-    score = (state.count * state.score) @ state.terms
-    return state.count.sum(), problem.deviance(view.block, state), score, state.information(observed)
+    on_features = len(view.block) > _ROWS_PER_FEATURE * len(problem.design.terms) and problem.suits_features
+    state = (problem.feature_state if on_features else problem.state)(view, parameters)
+    score, information = (state.count * state.score) @ state.terms, state.information(observed)
+    if on_features:
+        linear = problem.feature_map
+        score, information = linear @ score, linear @ information @ linear.T
+    return state.count.sum(), problem.deviance(view.block, state), score, information
 
 
 def _rows_at_edge(problem: Problem, parameters: Array, step: Array, view: View) -> int:

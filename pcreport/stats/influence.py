@@ -100,7 +100,7 @@ class Influence:
         view, problem = View(block), self.solution.problem
         state, k = problem.state(view, self.solution.parameters), problem.components.k
         v, e = self.turn.v_and_e(_standardized(self.solution, view).T)
-        whitened = state.terms @ self.root.T
+        whitened = (self.root @ state.terms.T).T
         if block.cluster is None:
             starts = np.arange(len(block))
             own, alone = _own_step_of_rows(whitened, state)
@@ -110,9 +110,10 @@ class Influence:
             own, alone = _own_step_of_clusters(whitened, state, starts)
         pull = -self.cross @ v
         pull[1 : 1 + k] += e
-        influence = problem.coefficients((pull.T @ self.root.T + own) @ self.root)
-        influence[:, problem.design.input_slice] += v.T / problem.components.scale
-        return starts, influence, alone @ self.root
+        influence = problem.coefficients(self.root).T @ (self.root @ pull + own.T)
+        v /= problem.components.scale[:, None]
+        influence[problem.design.input_slice] += v
+        return starts, influence.T, alone @ self.root
 
 
 def _standardized(solution: Solution, view: View) -> Array:

@@ -137,7 +137,8 @@ def _one_pass(influence: Influence, wide: bool, replaced: dict[int, float], bloc
     leaders = Leaders(
         ids[leading].tolist(), block.row[starts[leading]].tolist(), copies[leading], moves[leading]
     )
-    moves *= np.sqrt(copies)[:, None]
+    if (copies != 1).any():
+        moves *= np.sqrt(copies)[:, None]
     return _Pass(Gram.of(moves, wide), variances, Gram.of(alone, wide=False), leaders)
 
 

@@ -73,7 +73,9 @@ def volume(block: Block) -> Array:
 def performance(trial: Trial, with_rivals: bool = True) -> list[dict[str, Any]]:
     """The `constant` model must be among the predictor's for deviance explained."""
     judge, names = trial.judge, trial.predictor.names
-    shared, by_model = trial.rows.sum(partial(_sums, judge))
+    needed = [i for i, name in enumerate(names) if with_rivals or i == 0 or name == "constant"]
+    names = tuple(names[i] for i in needed)
+    shared, by_model = trial.rows.sum(partial(_sums, judge, needed))
     filled = shared[0] > 0
     shared, by_model = _leave_one_out(shared[:, filled]), _leave_one_out(by_model[..., filled])
     sample = trial.predictor.covered(trial.sample)
@@ -92,11 +94,11 @@ def performance(trial: Trial, with_rivals: bool = True) -> list[dict[str, Any]]:
     return found
 
 
-def _sums(judge: Judge, block: Block) -> tuple[Array, Array]:
+def _sums(judge: Judge, models_needed: list[int], block: Block) -> tuple[Array, Array]:
     block = judge.predictor.covered(block)
     y, weight, total = block.observed.y, block.count * block.observed.weight, partial(judge.by_slot, block)
     with np.errstate(all="ignore"):
-        means = judge.means(block, judge.predictor(block))
+        means = judge.means(block, judge.predictor(block)[models_needed])
         models = [[total(weight * v) for v in (judge.family.deviance(y, m), m, (y - m) ** 2)] for m in means]
     # Deviations from the mean keep the total sum of squares precise.
     centred = y - (judge.design.response.center if judge.design.response else 0)

@@ -48,7 +48,7 @@ def _by_shared_steps(
     rows: Rows, problems: Sequence[Problem], full: Solution, small: float
 ) -> dict[int, Solution]:
     """Those that settle quickly. The rest may have no estimate, which Newton's method will tell."""
-    maps = [problem.coefficients(np.eye(problem.size)) for problem in problems]
+    maps = [problem.feature_map for problem in problems]
     used = np.flatnonzero(np.any([linear.any(axis=0) for linear in maps], axis=0))
     total, removed = rows.sum(partial(_informations, full, problems, used))
     roots = {}
@@ -86,7 +86,7 @@ def _informations(
     """In terms of the features: of all the rows, and of those that each refit leaves out."""
     view = View(block)
     rooted = _columns(view.features(full.problem.design), used) * np.sqrt(
-        full.problem.state(view, full.parameters).expected
+        full.problem.feature_state(view, full.parameters).expected
     )
 
     def information(count: Array) -> Array:
@@ -102,11 +102,11 @@ def _informations(
 
 def _scores(problems: list[Problem], coefficients: Array, used: Indices, block: Block) -> Array:
     design, family, outcome = problems[0].design, problems[0].family, block.observed
-    columns, scores = _columns(design.features(block), used), []
+    columns, offset, scores = _columns(design.features(block), used), full_offset(block, design), []
     for start in range(0, len(problems), _AT_ONCE):
-        counts = np.array([problem.counts(block) for problem in problems[start : start + _AT_ONCE]])
-        eta = coefficients[start : start + _AT_ONCE] @ columns + full_offset(block, design)
+        etas = np.dot(coefficients[start : start + _AT_ONCE], columns)
         with np.errstate(all="ignore"):
-            score = family.derivatives(outcome.y, eta, family.inside(family.mean(eta)))[0]
-            scores.append(np.where(counts > 0, score * counts * outcome.weight, 0) @ columns.T)
+            for problem, eta in zip(problems[start:], etas, strict=False):
+                eta[:] = family.score(outcome.y, eta + offset) * problem.counts(block) * outcome.weight
+            scores.append(etas @ columns.T)
     return np.vstack(scores)

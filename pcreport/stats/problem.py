@@ -1,6 +1,7 @@
 """One GLM to be fitted: its terms, its rows, and what a block contributes to its likelihood."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -111,6 +112,19 @@ class Problem:
     def counts(self, block: Block) -> Array:
         return block.count if self.left_out is None else block.count - self.left_out.removed(block)
 
+    @cached_property
+    def feature_map(self) -> Array:
+        """Row j holds the features' weights in term j."""
+        return self.coefficients(np.eye(self.size)) - self.coefficients(np.zeros(self.size))
+
+    @property
+    def suits_features(self) -> bool:
+        """Whether sums over the features, mapped afterwards, are cheaper than scores and as exact."""
+        spread = self.term_spread[1 : 1 + self.components.k]
+        return (
+            self.components.scaled and 2 * self.size > len(self.design.terms) and spread.min(initial=1) > 0.01
+        )
+
     def state(self, view: View, parameters: Array) -> State:
         block, design, k = view.block, self.design, self.components.k
         features = view.features(design)
@@ -120,10 +134,18 @@ class Problem:
         if self.held_covariates is None:
             terms[:, 1 + k :] = features[:, design.covariate_slice]
         eta = terms @ parameters
-        if design.offset or design.exposure:
-            eta += full_offset(block, design)
         if self.held_covariates is not None and self.held_covariates.any():
             eta += features[:, design.covariate_slice] @ self.held_covariates
+        return self._state_at(block, terms, eta)
+
+    def feature_state(self, view: View, parameters: Array) -> State:
+        """The same, with the features in place of the terms."""
+        features = view.features(self.design)
+        return self._state_at(view.block, features, features @ self.coefficients(parameters))
+
+    def _state_at(self, block: Block, terms: Array, eta: Array) -> State:
+        if self.design.offset or self.design.exposure:
+            eta += full_offset(block, self.design)
         count = self.counts(block)
         if self.left_out is not None:
             # A row that is left out must not be able to overflow or to leave the link's range.
