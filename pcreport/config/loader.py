@@ -28,14 +28,18 @@ def load_config(config: ConfigLike, allow_outside_files: bool = False) -> Config
     else:
         path = Path(config).absolute()
         text, content = read_text(path), path.read_bytes()
-        try:
-            document, lines = read_yaml(text)
-        except YamlError as error:
-            raise InputError(f"{path.name}, {error}") from None
-        origin = Origin(path, lines)
+        document, origin = read_user_yaml(path)
     return Config(
         _validate(document, origin), text, origin, allow_outside_files, hashlib.sha256(content).hexdigest()
     )
+
+
+def read_user_yaml(path: Path) -> tuple[object, Origin]:
+    try:
+        document, lines = read_yaml(read_text(path))
+    except YamlError as error:
+        raise InputError(f"{path.name}, {error}") from None
+    return document, Origin(path, lines)
 
 
 def read_text(path: Path) -> str:

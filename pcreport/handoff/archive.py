@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from pcreport.errors import CheckFailedError, InputError
 from pcreport.writers.folder import MANIFEST, replacing
+from pcreport.writers.zips import stable_entry
 
 DATA = "data/data.csv"
 MAX_FILES = 2_000
@@ -41,19 +42,14 @@ def write_zip(path: Path, files: Mapping[str, bytes], data: Path | None) -> None
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.comment = _SIGNATURE
         for name in sorted(files):
-            archive.writestr(_entry(name), files[name])
+            archive.writestr(stable_entry(name), files[name])
         if data:
-            with data.open("rb") as rows, archive.open(_entry(DATA, data.stat().st_size), "w") as member:
+            with (
+                data.open("rb") as rows,
+                archive.open(stable_entry(DATA, data.stat().st_size), "w") as member,
+            ):
                 shutil.copyfileobj(rows, member)
         _check_sizes(path, {entry.filename: entry.file_size for entry in archive.infolist()}, file.tell())
-
-
-def _entry(name: str, size: int = 0) -> zipfile.ZipInfo:
-    """With no trace of when or where it was made."""
-    entry = zipfile.ZipInfo(name)
-    entry.compress_type, entry.create_system, entry.file_size = zipfile.ZIP_DEFLATED, 3, size
-    entry.external_attr = (stat.S_IFREG | 0o644) << 16
-    return entry
 
 
 @contextmanager

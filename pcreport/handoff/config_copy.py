@@ -14,13 +14,13 @@ from pcreport.config.config import Config, KeyPath
 from pcreport.config.loader import read_text
 from pcreport.config.source import DataSpec, FileOptions
 from pcreport.data.sources.names import match_column
-from pcreport.document.authoring.library import BUILT_IN
+from pcreport.document.authoring.blinding import PEOPLE, roles_named
+from pcreport.document.authoring.library import BUILT_IN_CHECKLISTS
 from pcreport.document.authoring.passages import read_passage
 from pcreport.handoff.archive import DATA
 from pcreport.handoff.extract import Extract
 
 CONFIG = "config.yaml"
-PEOPLE = ("author", "owner", "reviewer")
 BLINDED = "Withheld for review"
 Tree = dict[str, Any]
 
@@ -121,7 +121,7 @@ def _gather(config: Config, report: Tree) -> dict[str, bytes]:
     for i, added in enumerate(style.get("add", [])):
         added["text"] = text(("report", "style", "add", i, "text"), f"section-{i + 1}", added["text"])
     for i, name in enumerate(report.get("checklists", [])):
-        if name not in BUILT_IN:
+        if name not in BUILT_IN_CHECKLISTS:
             content = read_text(config.included_path(("report", "checklists", i), name)).encode()
             report["checklists"][i] = keep("text", f"checklist-{i + 1}", ".yaml", content)
             if name in report.get("not_applicable", {}):
@@ -138,14 +138,11 @@ def _gather(config: Config, report: Tree) -> dict[str, bytes]:
 
 
 def _refuse_names(config: Config, files: Mapping[str, bytes]) -> None:
-    for role in PEOPLE:
-        words = (getattr(config.settings.report, role) or "").split()
-        pattern = re.compile(r"(?<!\w)" + r"\s+".join(map(re.escape, words)) + r"(?!\w)")
-        for name, content in files.items() if words else ():
-            if pattern.search(content.decode().replace(BLINDED, "")):
-                place = "the config" if name == CONFIG else "a file that the config includes"
-                problem = f"the report is blind, but this name also stands elsewhere in {place}."
-                raise config.error(("report", role), f"{problem} Take it out there.")
+    for name, content in files.items():
+        if roles := roles_named(content.decode().replace(BLINDED, ""), config.settings.report):
+            place = "the config" if name == CONFIG else "a file that the config includes"
+            problem = f"the report is blind, but this name also stands elsewhere in {place}."
+            raise config.error(("report", roles[0]), f"{problem} Take it out there.")
 
 
 class _Layout(SafeRepresenter):

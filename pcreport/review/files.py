@@ -1,7 +1,5 @@
 """The files of one period's folder."""
 
-import datetime
-import io
 from dataclasses import fields
 from typing import Any
 
@@ -52,17 +50,9 @@ def period_files(
 
 
 def _workbook(reviewed: Reviewed) -> bytes:
-    from xlsxwriter import Workbook
+    from pcreport.writers.xlsx import tables_xlsx_bytes
 
-    from pcreport.writers.workbook.sheet import Book
-    from pcreport.writers.workbook.tables import add_table
-
-    stream, head = io.BytesIO(), reviewed.found.profile.letterhead
+    head = reviewed.found.profile.letterhead
     style = Style.model_validate({"color": head.color, "paper": head.paper})
-    with Workbook(stream, {"in_memory": True}) as workbook:
-        created = datetime.datetime.fromisoformat(reviewed.record.date)
-        workbook.set_properties({"title": reviewed.title, "created": created})
-        book = Book(workbook, ReportSpec(status="final", style=style))
-        for name, table in reviewed.tables.items():
-            add_table(book, name, table)
-    return stream.getvalue()
+    report = ReportSpec(status="final", date=reviewed.record.date, style=style)
+    return tables_xlsx_bytes(reviewed.tables, reviewed.title, report)

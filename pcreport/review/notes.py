@@ -1,6 +1,7 @@
 """The files that a reviewer may write: notes on the findings, and limits that override the model's."""
 
 import datetime
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,9 @@ from pydantic import Field, ValidationError, field_validator
 
 from pcreport.config.base import Section, Text
 from pcreport.config.config import KeyPath, Origin
-from pcreport.config.loader import read_text
+from pcreport.config.loader import read_user_yaml
 from pcreport.config.mistakes import mistakes
 from pcreport.config.schema import Settings
-from pcreport.config.yaml_tree import YamlError, read_yaml
 from pcreport.errors import InputError, suggestion
 from pcreport.review.checks import KINDS
 from pcreport.review.history import Finding
@@ -42,7 +42,7 @@ class Notes(Section):
     findings: list[Note] = Field([], max_length=2_000)
     comments: dict[Text, Text] = Field({})
 
-    def applied(self, findings: list[Finding] | tuple[Finding, ...]) -> tuple[Finding, ...]:
+    def applied(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
         """A note on one subject wins over one on a whole check, and that over one on every finding."""
         notes = sorted(self.findings, key=lambda note: (note.subject is not None, note.check is not None))
         answers = [note.model_dump(include=set(_ANSWERS), exclude_none=True) for note in notes]
@@ -89,10 +89,7 @@ def read_limits(path: Path) -> Limits:
 
 
 def _read(path: Path, content: str) -> tuple[dict[str, Any], Origin]:
-    try:
-        document, lines = read_yaml(read_text(path))
-    except YamlError as error:
-        raise InputError(f"{path.name}, {error}") from None
+    document, origin = read_user_yaml(path)
     if not isinstance(document, dict | None):
         raise InputError(f"{path.name} must be a YAML mapping of {content}. Correct it.")
-    return document or {}, Origin(path, lines)
+    return document or {}, origin

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 
 from pcreport.document.document import Document
 from pcreport.errors import InputError
+from pcreport.writers.zips import stable_entry
 
 
 def require_word() -> None:
@@ -28,5 +29,5 @@ def _without_times(saved: io.BytesIO) -> bytes:
     stable = io.BytesIO()
     with zipfile.ZipFile(saved) as source, zipfile.ZipFile(stable, "w") as target:
         for name in source.namelist():
-            target.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
+            target.writestr(stable_entry(name), source.read(name))
     return stable.getvalue()

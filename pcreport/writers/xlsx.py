@@ -2,11 +2,14 @@
 
 import datetime
 import io
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from xlsxwriter import Workbook
 
+from pcreport.config.report import ReportSpec
 from pcreport.stats.results import Results
+from pcreport.stats.table import Tables
 from pcreport.writers.workbook.calculator import add_calculator
 from pcreport.writers.workbook.sheet import Book
 from pcreport.writers.workbook.tables import add_table, write_contents
@@ -14,7 +17,27 @@ from pcreport.writers.workbook.tables import add_table, write_contents
 
 def xlsx_bytes(results: Results) -> bytes:
     settings, stream = results.config.settings, io.BytesIO()
-    report, title = settings.report, settings.title or results.config.name
+    title = settings.title or results.config.name
+    with _opened(stream, title, settings.report) as book:
+        contents = book.sheet("Contents")
+        add_calculator(book, results)
+        for name, table in results.tables.items():
+            add_table(book, name, table)
+        write_contents(contents, title, [sheet.name for sheet in book.workbook.worksheets()[1:]])
+    return stream.getvalue()
+
+
+def tables_xlsx_bytes(tables: Tables, title: str, report: ReportSpec) -> bytes:
+    """A sheet for each table, and nothing else."""
+    stream = io.BytesIO()
+    with _opened(stream, title, report) as book:
+        for name, table in tables.items():
+            add_table(book, name, table)
+    return stream.getvalue()
+
+
+@contextmanager
+def _opened(stream: io.BytesIO, title: str, report: ReportSpec) -> Iterator[Book]:
     # Left unset, the date would be the time of the build.
     created = datetime.datetime(1980, 1, 1)
     with suppress(ValueError):
@@ -22,10 +45,4 @@ def xlsx_bytes(results: Results) -> bytes:
     with Workbook(stream, {"in_memory": True}) as workbook:
         author = "" if report.blind else report.author or ""
         workbook.set_properties({"title": title, "author": author, "created": created})
-        book = Book(workbook, report)
-        contents = book.sheet("Contents")
-        add_calculator(book, results)
-        for name, table in results.tables.items():
-            add_table(book, name, table)
-        write_contents(contents, title, [sheet.name for sheet in workbook.worksheets()[1:]])
-    return stream.getvalue()
+        yield Book(workbook, report)

@@ -1,11 +1,11 @@
 """Gathers the author's text from the config, renders and checks it, and answers the checklists."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from pcreport.config.config import Config, KeyPath
+from pcreport.document.authoring.blinding import roles_named
 from pcreport.document.authoring.checklists import Ledger
 from pcreport.document.authoring.content import AuthorContent, OwnSection, Statement, UsedWaiver
 from pcreport.document.authoring.library import (
@@ -172,11 +172,9 @@ class _Editor:
 
     def _check(self, passage: Passage, line: int, words: str, may_hedge: bool) -> None:
         report, model = self.config.settings.report, self.config.settings.model
-        for role in ("author", "owner", "reviewer") if report.blind else ():
-            name = r"\s+".join(map(re.escape, (getattr(report, role) or "").split()))
-            if name and re.search(rf"(?<!\w){name}(?!\w)", words):
-                problem = f"the text names the {role}, and the report is blind. Take the name out."
-                self.problems.append(f"{passage.place(line)}: {problem}")
+        for role in roles_named(words, report) if report.blind else ():
+            problem = f"the text names the {role}, and the report is blind. Take the name out."
+            self.problems.append(f"{passage.place(line)}: {problem}")
         for flag in check_wording(words, may_hedge, model.link_name if model else None):
             waiver = next((i for i, w in enumerate(report.waivers) if is_waived(flag, words, w.phrase)), None)
             if waiver is not None:

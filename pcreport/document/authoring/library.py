@@ -7,13 +7,14 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from pcreport.config.base import Section, Text
-from pcreport.config.config import Config, KeyPath, Origin
-from pcreport.config.loader import read_text
-from pcreport.config.yaml_tree import YamlError, read_yaml
+from pcreport.config.config import Config, KeyPath
+from pcreport.config.loader import read_user_yaml
+from pcreport.config.mistakes import mistakes
+from pcreport.config.yaml_tree import read_yaml
 from pcreport.document.authoring.sections import SECTIONS
 from pcreport.errors import InputError, suggestion
 
-BUILT_IN = ("asop-56", "naic-glm", "sr-26-2", "tripod-ai")
+BUILT_IN_CHECKLISTS = ("asop-56", "naic-glm", "sr-26-2", "tripod-ai")
 
 
 class StatementSpec(Section):
@@ -40,13 +41,13 @@ class ChecklistSpec(Section):
     items: list[ItemSpec] = Field(min_length=1)
 
 
-def packaged(name: str) -> Any:
+def built_in_yaml(name: str) -> Any:
     return read_yaml(files("pcreport.templates").joinpath(name).read_text(encoding="utf-8"))[0]
 
 
 @cache
 def _standard_statements() -> dict[str, StatementSpec]:
-    return {key: StatementSpec(**spec) for key, spec in packaged("checklists/statements.yaml").items()}
+    return {key: StatementSpec(**spec) for key, spec in built_in_yaml("checklists/statements.yaml").items()}
 
 
 def known_statements(checklists: dict[str, ChecklistSpec]) -> dict[str, StatementSpec]:
@@ -63,28 +64,22 @@ def chosen_checklists(config: Config) -> dict[str, ChecklistSpec]:
 
 @cache
 def _built_in(name: str) -> ChecklistSpec:
-    return ChecklistSpec.model_validate(packaged(f"checklists/{name}.yaml"))
+    return ChecklistSpec.model_validate(built_in_yaml(f"checklists/{name}.yaml"))
 
 
 def _checklist(config: Config, key: KeyPath, name: str) -> ChecklistSpec:
-    if name in BUILT_IN:
+    if name in BUILT_IN_CHECKLISTS:
         return _built_in(name)
     if not name.lower().endswith((".yaml", ".yml")):
-        problem = f"'{name}' is neither a built-in checklist nor a .yaml file. {suggestion(name, BUILT_IN)}"
-        raise config.error(key, problem)
-    path = config.included_path(key, name)
-    try:
-        document, lines = read_yaml(read_text(path))
-    except YamlError as error:
-        raise InputError(f"{path.name}, {error}") from None
-    origin = Origin(path, lines)
+        hint = suggestion(name, BUILT_IN_CHECKLISTS)
+        raise config.error(key, f"'{name}' is neither a built-in checklist nor a .yaml file. {hint}")
+    document, origin = read_user_yaml(config.included_path(key, name))
     try:
         checklist = ChecklistSpec.model_validate(document)
     except ValidationError as error:
         remedy = "A checklist has a title, an edition and items, each with an id, a text and what answers it."
-        raise InputError(
-            *(origin.message(e["loc"], f"{e['msg']}.") for e in error.errors()), remedy
-        ) from None
+        found = mistakes(error, document, ChecklistSpec)
+        raise InputError(*(origin.message(*mistake) for mistake in found), remedy) from None
     if problems := broken_references(checklist):
         raise InputError(*(origin.message(*problem) for problem in problems))
     return checklist

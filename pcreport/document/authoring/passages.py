@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 MAX_QUOTATION = 500
-_TEXT_FILE = re.compile(r"[^\n]{1,200}\.(md|markdown|txt)", re.IGNORECASE)
+TEXT_FILE = re.compile(r"[^\n]{1,200}\.(md|markdown|txt)", re.IGNORECASE)
 _OTHER_FILE = re.compile(r"(?!https?:)\S{1,200}\.(docx?|pdf|rtf|odt|html?|rmd|qmd)", re.IGNORECASE)
 _PLACEHOLDERS = ("", "todo", "tbd", "tbc")
 _SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
@@ -50,7 +50,7 @@ def read_passage(config: Config, key: KeyPath, title: str, value: str) -> Passag
     name, file = value.strip(), None
     if _OTHER_FILE.fullmatch(name):
         raise config.error(key, f"'{name}' is not a Markdown file. Save its text as a .md file.")
-    if _TEXT_FILE.fullmatch(name):
+    if TEXT_FILE.fullmatch(name):
         try:
             path = config.included_path(key, name.replace("\\", "/"))
         except InputError as error:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from pcreport.document.authoring.library import packaged
+from pcreport.document.authoring.library import built_in_yaml
 from pcreport.stats.results import Severity
 
 CONTEXT = 160
@@ -45,7 +45,7 @@ class _Rules:
 
 @cache
 def _rules() -> _Rules:
-    data = packaged("wording.yaml")
+    data = built_in_yaml("wording.yaml")
 
     def expand(pattern: str | list[str]) -> str:
         """A list means any of its patterns; <name> stands for a list of words. Line breaks mean nothing."""

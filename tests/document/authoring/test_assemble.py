@@ -6,7 +6,12 @@ import pytest
 import pcreport
 from pcreport.config.loader import load_config
 from pcreport.document.authoring import author_content, check_statements
-from pcreport.document.authoring.library import BUILT_IN, ChecklistSpec, broken_references, packaged
+from pcreport.document.authoring.library import (
+    BUILT_IN_CHECKLISTS,
+    ChecklistSpec,
+    broken_references,
+    built_in_yaml,
+)
 from pcreport.errors import InputError
 
 DATA = Path(__file__).parents[3] / "examples" / "data" / "diabetes.csv"
@@ -181,11 +186,19 @@ def test_a_checklist_of_ones_own_brings_its_statements(content, tmp_path):
     (tmp_path / "house.yaml").write_text(own + "items:\n- {id: 1, text: A test, section: validaton}\n")
     with pytest.raises(InputError, match=r"house.yaml, line 5: .*Did you mean 'validation'"):
         content("checklists: [house.yaml]")
+    for text, message in (
+        (own + "items:\n- {id: 1, text: A test, sectoin: model}\n", "line 5: .*Did you mean 'section'"),
+        ("- A test\n", "A checklist has a title"),
+        ("", "A checklist has a title"),
+    ):
+        (tmp_path / "house.yaml").write_text(text)
+        with pytest.raises(InputError, match=message):
+            content("checklists: [house.yaml]")
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", BUILT_IN_CHECKLISTS)
 def test_built_in_checklists_refer_to_what_exists(name):
-    assert broken_references(ChecklistSpec.model_validate(packaged(f"checklists/{name}.yaml"))) == []
+    assert broken_references(ChecklistSpec.model_validate(built_in_yaml(f"checklists/{name}.yaml"))) == []
 
 
 def test_a_blind_report_refuses_text_that_names_its_author(content):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from pcreport.document.authoring.library import packaged
+from pcreport.document.authoring.library import built_in_yaml
 from pcreport.document.authoring.wording import check_wording, is_waived
 from pcreport.document.style import BUILT_IN
 
@@ -72,6 +72,8 @@ def strings(value):
 @pytest.mark.parametrize("folder", ["sentences", "checklists"])
 def test_the_standard_wording_passes_its_own_check(folder):
     files = [path.relative_to(BUILT_IN).as_posix() for path in (BUILT_IN / folder).glob("*.yaml")]
-    texts = [re.sub(r"{%.*?%}", " ", re.sub(r"{{.*?}}", "X", t)) for f in files for t in strings(packaged(f))]
+    texts = [
+        re.sub(r"{%.*?%}", " ", re.sub(r"{{.*?}}", "X", t)) for f in files for t in strings(built_in_yaml(f))
+    ]
     assert len(texts) > 50
     assert [(flag.phrase, text) for text in texts for flag in check_wording(text, link="logit")] == []
