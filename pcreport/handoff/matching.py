@@ -99,15 +99,29 @@ def portable(content: bytes, libraries: Collection[str]) -> str:
 
 def word_differences(packaged: str, ours: str, last_digit_free: bool) -> Iterator[str]:
     """In what a reader sees. Results that agree within the tolerance can still round apart."""
-    a, b = (
-        _ROUNDING_ERROR.sub("0", html.unescape(_INVISIBLE.sub(" ", page))).split()
-        for page in (packaged, ours)
-    )
+    a, b = _words(packaged), _words(ours)
     for at, (theirs, word) in enumerate(zip_longest(a, b, fillvalue="")):
         if theirs != word and not (last_digit_free and _round_alike(theirs, word)):
-            found, expected = (" ".join(words[max(at - 4, 0) : at + 3])[:120] for words in (a, b))
-            yield f"it reads “{found}” where the results give “{expected}”"
+            yield _in_context(a, b, at)
             return
+
+
+def number_edits(packaged: str, ours: str) -> Iterator[str]:
+    """Between pages with the very same words. Another release may word or round a result in its own way."""
+    a, b = _words(packaged), _words(ours)
+    if [_NUMBER.split(word)[::2] for word in a] == [_NUMBER.split(word)[::2] for word in b]:
+        for at, (theirs, word) in enumerate(zip(a, b, strict=True)):
+            if not (_round_alike(theirs, word) or _round_alike(word, theirs)):
+                yield _in_context(a, b, at)
+
+
+def _words(page: str) -> list[str]:
+    return _ROUNDING_ERROR.sub("0", html.unescape(_INVISIBLE.sub(" ", page))).split()
+
+
+def _in_context(packaged: list[str], ours: list[str], at: int) -> str:
+    found, expected = (" ".join(words[max(at - 4, 0) : at + 3])[:120] for words in (packaged, ours))
+    return f"it reads “{found}” where the results give “{expected}”"
 
 
 def _round_alike(first: str, second: str) -> bool:

@@ -10,12 +10,13 @@ from pcreport.handoff.manifest import Manifest, release_sha256, typesetter_sha25
 from pcreport.handoff.matching import (
     TOLERANCE,
     model_differences,
+    number_edits,
     portable,
     read_rows,
     table_differences,
     word_differences,
 )
-from pcreport.handoff.verdict import Verification
+from pcreport.handoff.verdict import Verification, holds_results
 from pcreport.outputs import versions
 
 _WORDED_COLUMNS = {"message"}
@@ -39,7 +40,7 @@ class Rebuilt:
 
     def compare(self) -> None:
         names = sorted(self.packaged.keys() & self.ours.keys())
-        numbers = [name for name in names if name.startswith("tables/") or name == "model.json"]
+        numbers = [name for name in names if holds_results(name)]
         self.compare_names()
         if self.compare_numbers(numbers):
             identical = all(self.packaged[name] == self.ours[name] for name in numbers)
@@ -51,6 +52,7 @@ class Rebuilt:
         if not self.same_release:
             if extra or absent:
                 self.verdict.add("not checked", f"Only one of the releases writes {listing(extra + absent)}.")
+                self.verdict.unchecked += extra + absent
             return
         for names, problem in ((extra, "The analysis does not give"), (absent, "The package lacks")):
             if names:
@@ -80,6 +82,9 @@ class Rebuilt:
             list(dict.fromkeys(k for row in rows for k in row)) for rows in (theirs, ours)
         )
         if not self.same_release:
+            if theirs and ours and (unknown := [own for own in their_columns if own not in columns]):
+                self.verdict.add("not checked", f"In {name}, this release does not write {listing(unknown)}.")
+                self.verdict.unchecked.append(name)
             columns = [
                 column for column in columns if column in their_columns and column not in _WORDED_COLUMNS
             ]
@@ -101,32 +106,35 @@ class Rebuilt:
             and all(self.manifest.versions.get(name) == here[name] for name in ("matplotlib", "numpy"))
             and not missing_glyphs("".join(own[1] for name, own in texts.items() if name.endswith(".svg")))
         )
-        unchecked, failures = [], len(self.verdict.checks)
+        unchecked: dict[str, str] = {}
+        failures = len(self.verdict.checks)
         for name in differing:
             words = list(word_differences(*texts[name], not identical)) if name == "report.html" else []
             is_drawn = name.endswith((".svg", ".html"))
             if self.same_release and (words or drawn_alike or not is_drawn):
                 self.verdict.fail("altered files", f"{name}: {summary(words or ['it is not as rebuilt'])}")
+            elif words and self.manifest.versions == here and (edits := list(number_edits(*texts[name]))):
+                self.verdict.fail("other numbers", f"{name}: {summary(edits)}")
             elif self.same_release and name == "report.html":
-                unchecked.append("the drawings in report.html")
+                unchecked[name] = "the drawings and layout of report.html"
             else:
-                unchecked.append(f"{name} ({words[0]})" if words else name)
+                unchecked[name] = f"{name} ({words[0]})" if words else name
         if "report.pdf" in self.packaged and self.packaged["report.pdf"] != self.ours.get("report.pdf"):
             if self.same_release and drawn_alike and self.typeset_alike():
                 self.verdict.fail("altered files", "report.pdf: it is not as rebuilt.")
             else:
-                unchecked.insert(0, "report.pdf")
+                unchecked = {"report.pdf": "report.pdf"} | unchecked
         if len(self.verdict.checks) == failures and not unchecked:
             self.verdict.add("ok", "The report, the figures and replicate.R are those that the numbers give.")
         elif len(self.verdict.checks) == failures and self.same_release:
             self.verdict.add("ok", "The text of report.html and replicate.R is what the numbers give.")
         if unchecked:
             why = "other libraries or another machine" if self.same_release else "another release of pcreport"
-            unchecked.sort(key=lambda name: name.startswith("figures/"))
+            shown = listing(sorted(unchecked.values(), key=lambda name: name.startswith("figures/")), 4)
             self.verdict.add(
-                "not checked",
-                f"These differ from the rebuilt ones, as {why} would make them: {listing(unchecked, 4)}.",
+                "not checked", f"These differ from the rebuilt ones, through {why} or an edit: {shown}."
             )
+            self.verdict.unchecked += unchecked
 
     def typeset_alike(self) -> bool:
         recorded = self.manifest.package.typesetter_sha256

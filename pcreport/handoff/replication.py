@@ -1,5 +1,6 @@
 """replicate.R: its template is filled with pieces of R source."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pcreport.config.schema import GivenSpec
@@ -7,6 +8,7 @@ from pcreport.config.source import FileOptions
 from pcreport.data.design import Variable
 from pcreport.data.evaluate import fold_truth_word
 from pcreport.data.plan import Plan
+from pcreport.data.reading import MULTIPLIERS
 from pcreport.data.sources.names import match_column
 from pcreport.data.sources.numerals import MISSING
 from pcreport.document.numbers import WITHHELD
@@ -19,7 +21,6 @@ from pcreport.stats.results import Results
 _FAMILIES = {"gamma": "Gamma", "inverse_gaussian": "inverse.gaussian"}
 _LINKS = {"inverse_squared": "1/mu^2"}
 _LINK_POWERS = {"identity": 1, "log": 0, "inverse": -1, "inverse_squared": -2, "sqrt": 0.5}
-_MULTIPLIERS = ("frequency", "weights", "exposure", "trials")
 Context = dict[str, Any]
 
 
@@ -40,7 +41,7 @@ def script(results: Results, plan: Plan | None, options: FileOptions, includes_d
             pc: match_column(name, model.design.input_names) for pc, name in settings.pca.orient.items()
         }
         context |= {
-            "reading": _reading(plan, options),
+            "reading": _reading(plan, options, model.design.input_names),
             "rows": _rows(results, plan),
             "orient": literal(orient) if orient else None,
             "model": _model(results) if model.regression else None,
@@ -48,15 +49,23 @@ def script(results: Results, plan: Plan | None, options: FileOptions, includes_d
     return fill("replicate.R.j2", context)
 
 
-def _reading(plan: Plan, options: FileOptions) -> Context:
+def _columns(names: list[str], inputs: Sequence[str]) -> str:
+    """The script lists the inputs once."""
+    if not set(inputs) <= set(names):
+        return literal(names)
+    others = [name for name in names if name not in inputs]
+    return f"c(inputs, {literal(others).removeprefix('c(')}" if others else "inputs"
+
+
+def _reading(plan: Plan, options: FileOptions, inputs: Sequence[str]) -> Context:
     used = dict.fromkeys([*plan.required, *plan.filter_columns.values()])
     categories = [name for name in used if plan.kinds[name] == "category"]
     return {
         "separator": literal(options.separator or ","),
         "decimal": literal(options.decimal_mark or "."),
         "markers": literal([marker.lower() for marker in options.missing_values]),
-        "no_number": literal([word.lower() for word in MISSING]),
-        "numbers": literal([name for name in used if name not in categories]),
+        "no_number": literal(list(dict.fromkeys(map(str.lower, MISSING)))),
+        "numbers": _columns([name for name in used if name not in categories], inputs),
         "categories": literal(categories) if categories else None,
     }
 
@@ -73,12 +82,14 @@ def _rows(results: Results, plan: Plan) -> Context:
         "compares_labels": any(
             helper in f"{where}{holdout}" for helper in ("label_value(", "compare_label(")
         ),
-        "complete": literal([name for name in plan.required if name not in imputed]),
-        "nonzero": [column(plan.roles[role]) for role in _MULTIPLIERS if role in plan.roles],
+        "complete": _columns([name for name in plan.required if name not in imputed], design.input_names),
+        "nonzero": [column(plan.roles[role]) for role in MULTIPLIERS if role in plan.roles],
         "frequency": design.frequency and column(design.frequency.name),
         "imputed": literal(imputed) if imputed else None,
         "transforms": [
-            (literal(v.name), transformed("x", v.transform)) for v in design.inputs if v.transform
+            (literal(v.name), transformed(f"X[, {literal(v.name)}]", v.transform))
+            for v in design.inputs
+            if v.transform
         ],
     }
 

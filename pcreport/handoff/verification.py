@@ -52,7 +52,7 @@ def verify(package: PathLike, data: Data | str | None = None) -> Verification:
 
 def _verify(folder: Path, data: Data | None, verdict: Verification) -> None:
     manifest = read_manifest(folder)
-    _check_checksums(folder, manifest, verdict)
+    _check_checksums(folder, manifest, data, verdict)
     _check_versions(manifest, verdict)
     if not verdict.passed:
         verdict.add("not checked", "The numbers. Ask the author for the package as it was written.")
@@ -74,12 +74,20 @@ def _verify(folder: Path, data: Data | None, verdict: Verification) -> None:
         _recompute(config, data, found, files, manifest, verdict)
 
 
-def _check_checksums(folder: Path, manifest: Manifest, verdict: Verification) -> None:
-    present = [name for name in file_names(folder) if name != MANIFEST]
+def _check_checksums(folder: Path, manifest: Manifest, data: Data | None, verdict: Verification) -> None:
+    # A reviewer often saves the author's data beside the script.
+    own = data.resolve() if isinstance(data, Path) else None
+    present = [
+        name
+        for name in file_names(folder)
+        if name != MANIFEST and (name in manifest.outputs or (folder / name).resolve() != own)
+    ]
     expected = [*manifest.outputs, *_REQUIRED, *[DATA] * manifest.package.includes_data]
     problems = {
         "Missing": sorted(set(expected) - set(present)),
-        f"Not listed in {MANIFEST}": [name for name in present if name not in manifest.outputs],
+        f"Added, since {MANIFEST} does not list it": [
+            name for name in present if name not in manifest.outputs
+        ],
         "Changed since its checksum was taken": [
             name
             for name in present

@@ -16,7 +16,7 @@ import pcreport
 from pcreport import InputError
 from pcreport.cli import run
 from pcreport.handoff import archive, verification
-from pcreport.handoff.matching import word_differences
+from pcreport.handoff.matching import number_edits, word_differences
 
 DATA = simulate(220)
 CONFIG = settings("poisson", covariates=["group"], exposure="time", top=FAST)
@@ -172,9 +172,32 @@ def test_another_release_may_word_things_differently_but_not_count_differently(f
     files = edited(files, "report.html", b">Summary<", b">Overview<") | {"tables/old.csv": b"a\n1\n"}
     verdict = check(resealed(files, release_sha256="0"), data)
     assert verdict.passed
-    assert "some files could not be checked" in verdict.conclusion
+    assert verdict.unchecked == ["tables/old.csv", "report.html"]
     files |= {"tables/fit.csv": rewrite_cell(files["tables/fit.csv"], 1, "value", 1.01)}
     assert check(resealed(files, release_sha256="0"), data).causes == ["other numbers"]
+
+
+def test_claiming_another_release_does_not_get_an_edit_verified(files, data, check):
+    def claimed(name, old, new):
+        return check(resealed(edited(files, name, old, new), release_sha256="0"), data)
+
+    assert claimed("report.html", b">220<", b">320<").causes == ["other numbers"]
+    last_line = str(claimed("report.html", b">Summary<", b">Proof<")).splitlines()[-1]
+    assert "the documents were NOT checked" in last_line
+    assert last_line.endswith("report.html.")
+    assert claimed("tables/performance.csv", b",estimate,", b",Estimate,").unchecked == [
+        "tables/performance.csv"
+    ]
+
+
+def test_another_release_may_round_to_other_places():
+    assert not list(number_edits("It is 0.05, or 12.34%.", "It is 0.047, or 12%."))
+    assert list(number_edits("It is 0.07.", "It is 0.047."))
+
+
+def test_the_data_may_be_saved_in_the_unpacked_folder(files, data, check, tmp_path):
+    shutil.unpack_archive(zipped(files, tmp_path / "sent.zip"), tmp_path / "sent")
+    assert pcreport.verify(tmp_path / "sent", shutil.copy(data, tmp_path / "sent")).passed
 
 
 def test_words_may_round_apart_only_in_the_last_digit():
@@ -272,7 +295,9 @@ def test_a_given_model_without_data_is_recomputed_whole_with_its_pdf(check, tmp_
     assert check(files).conclusion.startswith("Verified")
     files = resealed(files | {"report.pdf": files["report.pdf"] + b"\n"})
     assert "altered files: report.pdf" in str(check(files))
-    assert "not checked These differ" in str(check(resealed(files, typesetter_sha256="0")))
+    last_line = str(check(resealed(files, typesetter_sha256="0"))).splitlines()[-1]
+    assert "the documents were NOT checked" in last_line
+    assert last_line.endswith("report.pdf.")
 
 
 def test_a_package_of_format_version_1_still_opens():
