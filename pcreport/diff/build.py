@@ -11,12 +11,13 @@ from pcreport.config.schema import Settings
 from pcreport.errors import InputError
 from pcreport.handoff.archive import unpacked
 from pcreport.handoff.config_copy import CONFIG
+from pcreport.handoff.manifest import Package
 from pcreport.handoff.matching import Row, read_rows
 from pcreport.stats.coefficients import coefficient_tables
 from pcreport.stats.model import Model
 from pcreport.stats.model_file import read_model
 from pcreport.writers.folder import MANIFEST
-from pcreport.writers.tables import csv_bytes
+from pcreport.writers.tables import csv_bytes, unmarked
 
 _COLUMNS = {
     "rows": {"step", "variable", "rows"},
@@ -31,7 +32,7 @@ _COLUMNS = {
 
 @dataclass(frozen=True)
 class Build:
-    name: str
+    path: Path
     record: dict[str, Any]
     settings: Settings
     model: Model
@@ -54,13 +55,17 @@ def read_build(path: Path) -> Build:
     return _read(path, path)
 
 
+def _as_typed(content: bytes) -> list[Row]:
+    return [{column: unmarked(cell) for column, cell in row.items()} for row in read_rows(content)]
+
+
 def _read(folder: Path, path: Path) -> Build:
     model = read_model(folder)
     try:
         record = json.loads((folder / MANIFEST).read_bytes())
         files = {name: f"tables/{name}.csv" for name in _COLUMNS}
         tables = {
-            name: read_rows((folder / file).read_bytes())
+            name: _as_typed((folder / file).read_bytes())
             for name, file in files.items()
             if file in record["outputs"]
         }
@@ -68,9 +73,11 @@ def _read(folder: Path, path: Path) -> Build:
             raise ValueError
         config = load_config(folder / CONFIG if "package" in record else dict(record["settings"]))
         record["versions"] = dict(record["versions"])
+        if "package" in record:
+            record["package"] = Package.model_validate(record["package"])
     except (OSError, ValueError, LookupError, TypeError, RecursionError, csv.Error):
         raise InputError(f"{path} has a missing or damaged table or {MANIFEST}. Build it again.") from None
     has_tables = bool(tables)
     if model.regression and not has_tables:
-        tables["coefficients"] = read_rows(csv_bytes(coefficient_tables(model)["coefficients"]))
-    return Build(path.absolute().name, record, config.settings, model, tables, has_tables)
+        tables["coefficients"] = _as_typed(csv_bytes(coefficient_tables(model)["coefficients"]))
+    return Build(path.resolve(), record, config.settings, model, tables, has_tables)

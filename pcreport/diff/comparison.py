@@ -8,7 +8,7 @@ from typing import Any
 
 from pcreport import console
 from pcreport.config.formats import DEFAULT_FORMATS, DOCUMENT_FORMATS, parse_formats
-from pcreport.diff import changes
+from pcreport.diff import results, settings
 from pcreport.diff.build import Build, read_build
 from pcreport.document.numbers import ABSENT, NO_BREAK
 from pcreport.document.render import render_document
@@ -24,17 +24,17 @@ MOST_ROWS = 25
 _WIDTH = 100
 _ESTIMATES = "label #old #old_limits #new #new_limits #shift remark"
 _TOPICS = {
-    "config": (changes.config, "name old new"),
-    "data": (changes.data, "label #old #new #shift"),
+    "config": (settings.config, "name old new"),
+    "data": (results.data, "label #old #new #shift"),
     "components": (
-        changes.components,
+        results.components,
         "old new sign #congruence #old_share #new_share #old_slope #new_slope",
     ),
-    "coefficients": (changes.coefficients, _ESTIMATES),
-    "scenarios": (changes.scenarios, _ESTIMATES),
-    "performance": (changes.performance, _ESTIMATES),
-    "findings": (changes.findings, "status severity code message"),
-    "software": (changes.software, "name old new"),
+    "coefficients": (results.coefficients, _ESTIMATES),
+    "scenarios": (results.scenarios, _ESTIMATES),
+    "performance": (results.performance, _ESTIMATES),
+    "findings": (results.findings, "status severity code message"),
+    "software": (settings.software, "name old new"),
 }
 """What finds each topic's changes, and the keys of its columns; # marks a number."""
 _NEED_TABLES = ("scenarios", "performance", "findings")
@@ -131,6 +131,13 @@ def _table(section: Section) -> list[str]:
     return lines
 
 
+def _names(builds: tuple[Build, Build]) -> list[str]:
+    """With no more of their folders than it takes to tell them apart."""
+    old, new = (build.path.parts for build in builds)
+    depth = next((n for n in range(1, len(old) + 1) if old[-n:] != new[-n:]), 1)
+    return [Path(*parts[-depth:]).as_posix() for parts in (old, new)]
+
+
 def _write(comparison: Comparison, builds: tuple[Build, Build], out: Path, formats: frozenset[str]) -> None:
     if DOCUMENT_FORMATS.isdisjoint(formats):
         raise InputError(f"--formats names no document. Add one of {', '.join(sorted(DOCUMENT_FORMATS))}.")
@@ -138,9 +145,9 @@ def _write(comparison: Comparison, builds: tuple[Build, Build], out: Path, forma
         raise InputError(f"{out} holds other output, which the document would replace. Choose another --out.")
     reports = [build.settings.report for build in builds]
     sides = [
-        {"name": build.name, "version": report.version, "date": report.date}
+        {"name": name, "version": report.version, "date": report.date}
         | {key: build.record.get(key) for key in ("config_sha256", "data_name", "data_sha256")}
-        for build, report in zip(builds, reports, strict=True)
+        for build, name, report in zip(builds, _names(builds), reports, strict=True)
     ]
     context = {
         "title": builds[1].model.title or "Principal component analysis",

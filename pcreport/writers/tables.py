@@ -14,6 +14,11 @@ def _as_text(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and _FORMULA_START.match(value) else value
 
 
+def unmarked(cell: str) -> str:
+    """A cell of one of our CSV files, without the apostrophe that marks it as text."""
+    return cell[1:] if _as_text(cell[1:]) == cell and cell else cell
+
+
 def _defused(table: pd.DataFrame) -> pd.DataFrame:
     """Text that a spreadsheet would run gets the leading apostrophe that marks it as text."""
     table = table.copy(deep=False)

@@ -19,19 +19,22 @@ remark_family: Another deviance
 config_title: Config
 config_summary: >-
   {% if changes %}{{ changes | counted("setting") | sentence_case }} changed:
-  {{ rows | map(attribute="name") | listing(3) }}.{% else %}No change.{% endif %}
+  {{ rows | map(attribute="name") | listing(3) }}.{% elif has_files %}No change, but text kept in
+  files is not compared.{% else %}No change.{% endif %}
 config_caption: Settings that changed
 config_headings: Setting | Old | New
 config_note: >-
-  {% if has_files %}Text that the config keeps in a file is compared by the file’s name only.{% endif %}
+  {{ "Text that the config keeps in a file is not compared." if has_files }}
 
 data_title: Data
 data_summary: >-
   {% if not has_data %}Neither build has any.
-  {% elif same_file and not changes %}No change.
+  {% elif same_file and not changes and not slight %}No change.
   {% else %}{{ "The file is the same." if same_file else "The file is different." }}
   {% if used | length == 2 and used[0] != used[1] %}The rows used went from {{ used[0] }} to {{ used[1] }}.
-  {% elif used | length == 2 %}Both builds use {{ used[0] }} rows.{% endif %}{% endif %}
+  {% elif used | length == 2 %}Both builds use {{ used[0] }} rows.{% endif %}
+  {% if slight %}Of the means, SDs and shares, {{ slight | count }} moved too little to list (under 0.01 SD, or half a
+  percentage point).{% endif %}{% endif %}
 data_caption: Counts and summaries that changed
 data_headings: Measure | Old | New | Change in SDs
 data_cell_label: >-
@@ -63,13 +66,15 @@ components_note: >-
 
 estimates: >-
   {% if not changes %}No change.{% else %}
-  {{ "All " ~ total | counted if changes == total > 1 else changes | count ~ " of " ~ total | count }} changed.
-  {% if largest %}The largest move is for {{ largest.label | quoted }}, from {{ largest.old }} to {{ largest.new }}
+  {% if largest and moved == 1 %}{{ largest.label | quoted }} went
+  {% elif moved %}{{ "Both" if moved == shared == 2 else "All " ~ shared | counted if moved == shared > 1
+  else moved | count ~ " of " ~ shared | count }} changed.{% endif %}
+  {% if largest and moved > 1 %}The largest move is for {{ largest.label | quoted }},{% endif %}{% if largest %} from {{ largest.old }} to {{ largest.new }}
   ({{ largest.shift }} standard errors).{% endif %}
   {% for caveat in ["added", "removed"] %}{% set labels = rows | selectattr("caveat", "eq", caveat) | map(attribute="label") | list %}
   {% if labels %}{{ caveat | capitalize }}: {{ labels | listing(3) }}.{% endif %}{% endfor %}
-  {% if rows | selectattr("caveat") | rejectattr("caveat", "in", ["added", "removed"]) | list %}
-  Some no longer measure the same thing, and have no move.{% endif %}{% endif %}
+  {% set others = rows | selectattr("caveat") | rejectattr("caveat", "in", ["added", "removed"]) | map(attribute="label") | list %}
+  {% if others %}No longer measuring the same thing: {{ others | listing(3) }}.{% endif %}{% endif %}
 yardstick: >-
   A move is in the old estimate’s standard errors. It is a yardstick and not a test, since the builds may share rows.
 

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -65,6 +66,8 @@ def test_every_topic_changes_on_the_terminal_and_in_the_document(old, tmp_path, 
     assert "PC3 is new" in sections["components"].summary
     rows = {row["label"]: row for row in sections["coefficients"].rows}
     remarks = [rows[label]["remark"] for label in ("time", "group: south", "group: west")]
+    # The intercept, the inputs, age and group[west] are in both.
+    assert sections["coefficients"].summary.startswith("All eight changed.")
     assert remarks == ["Added", "Removed", "Another reference"]
     before, after = (per_unit(own.coefficients).loc["age"] for own in (old[1], new))
     moved = (after["estimate"] - before["estimate"]) / before["std_error"]
@@ -110,9 +113,37 @@ def test_a_build_without_tables_or_without_a_model(old, tmp_path):
     assert {row["remark"] for row in sections["coefficients"].rows} == {"Removed"}
 
 
-def test_a_package_can_be_one_side(old, tmp_path):
-    package = pcreport.package(BASE, tmp_path / "p.zip", DATA, pdf=False)
-    assert [own.id for own in pcreport.compare(old[0], package).sections if own.rows] == ["config"]
+@pytest.mark.parametrize("include_data", [False, True])
+def test_a_package_does_not_differ_from_the_build_of_its_config(tmp_path, include_data):
+    DATA.to_csv(tmp_path / "rows.csv", index=False, sep=";")
+    (tmp_path / "why.md").write_text("For budgeting.")
+    config = BASE | {"data": {"path": str(tmp_path / "rows.csv"), "separator": ";"}}
+    config["report"] = {"blind": True, "author": "Pricing team", "text": {"purpose": "why.md"}}
+    (path := tmp_path / "config.yaml").write_text(json.dumps(config))
+    pcreport.build(path, out=tmp_path / "built", formats="tables")
+    package = pcreport.package(path, tmp_path / "p.zip", include_data=include_data, pdf=False)
+    sections = pcreport.compare(package, tmp_path / "built").sections
+    assert [own.rows for own in sections if own.rows] == []
+    assert sections[0].summary == "No change, but text kept in files is not compared."
+
+
+def test_a_scenario_named_like_a_formula_is_still_known_to_be_redefined(tmp_path):
+    for name, years in (("old", 10), ("new", 20)):
+        config = BASE | {"scenarios": [{"name": "+ age", "change": {"age": {"by": years}}}]}
+        pcreport.build(config, DATA, tmp_path / name / "model", "tables")
+    found = pcreport.compare(tmp_path / "old/model", tmp_path / "new/model", tmp_path / "d", "html")
+    (row,) = next(own.rows for own in found.sections if own.id == "scenarios")
+    assert (row["label"], row["remark"], row["shift"]) == ("+ age", "Redefined", None)
+    assert (
+        "the new build, new/model, with the old one, old/model." in (tmp_path / "d/report.html").read_text()
+    )
+
+
+def test_slight_changes_in_the_data_are_counted_and_not_listed(old, tmp_path):
+    data = DATA.assign(a=DATA["a"] + 0.005 * DATA["a"].std(), b=DATA["b"] + DATA["b"].std())
+    section = against(old, tmp_path, BASE, data)[0]["data"]
+    assert [(row["label"], row["shift"]) for row in section.rows] == [("b, mean", "+1.00")]
+    assert "shares, 1 moved too little" in section.summary
 
 
 def test_a_folder_that_is_no_build(old, tmp_path):

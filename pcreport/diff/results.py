@@ -1,34 +1,21 @@
-"""The changes between two builds, as cells ready to print. A topic lists only what differs."""
+"""How the results of two builds differ, as cells ready to print."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from pcreport.diff.alignment import align
 from pcreport.diff.build import Build
+from pcreport.diff.topic import Topic, paired
 from pcreport.document import numbers
 from pcreport.document.numbers import ABSENT
 from pcreport.handoff.matching import Row
 from pcreport.stats.describe_components import correlations
 
-T = TypeVar("T")
 SAME = 1e-9
 """Relative; less is rounding error."""
-_LONGEST_VALUE = 70
-_NAMED_BY = {"scenarios": "name", "curves": "variable"}
-
-
-@dataclass
-class Topic:
-    """Each row has the keys of its topic's columns. `facts` fill the topic's sentences."""
-
-    rows: list[dict[str, Any]] = field(default_factory=list)
-    facts: dict[str, Any] = field(default_factory=dict)
-
-
-def _paired(old: Mapping[T, Any], new: Mapping[T, Any]) -> Iterator[tuple[T, Any, Any]]:
-    return ((key, old.get(key), new.get(key)) for key in dict.fromkeys([*old, *new]))
+SLIGHT = 0.01
+"""In SDs; a summary of the data that moves less is counted, and not listed."""
 
 
 def _keyed(rows: Iterable[Row], *keys: str) -> dict[tuple[str, ...], Row]:
@@ -52,67 +39,13 @@ def _differ(a: float | None, b: float | None, scale: float | None = None) -> boo
     return not math.isclose(a, b, rel_tol=SAME, abs_tol=SAME * (scale or 1e-3))
 
 
-def _settings(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
-    if key in _NAMED_BY:
-        for entry in value:
-            yield from _settings(entry, f"{key}[{entry[_NAMED_BY[key]]}]")
-    elif isinstance(value, dict):
-        for name, own in value.items():
-            yield from _settings(own, f"{key}.{name}" if key else name)
-    elif value != []:
-        yield key, value
-
-
-def _spelled(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_spelled, value))
-    if isinstance(value, dict):
-        return ", ".join(f"{name}: {_spelled(own)}" for name, own in value.items())
-    if isinstance(value, bool | float):
-        return str(value).lower().removesuffix(".0")
-    return ABSENT if value is None else " ".join(str(value).split())
-
-
-def _excerpts(a: str, b: str) -> list[str]:
-    """Long values, from shortly before the place where they part."""
-    same = next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
-    start = a.rfind(" ", 0, max(same - 15, 0)) + 1 if max(len(a), len(b)) > _LONGEST_VALUE else 0
-    end = start + _LONGEST_VALUE
-    return ["…" * bool(start) + text[start:end] + "…" * (len(text) > end) for text in (a, b)]
-
-
-def _whole_entries(own: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
-    """A scenario or a curve that only one side has is one change, not one for each of its keys."""
-    theirs = {key.rpartition("].")[0] for key in other}
-    entries = {key: key.rpartition("].")[0] for key in own}
-    return dict(
-        (f"{entry}]", "defined") if entry and entry not in theirs else (key, own[key])
-        for key, entry in entries.items()
-    )
-
-
-def config(old: Build, new: Build) -> Topic:
-    before, after = (dict(_settings(own.settings.model_dump(exclude_none=True))) for own in (old, new))
-    rows = [
-        dict(zip(("name", "old", "new"), (key, *_excerpts(_spelled(a), _spelled(b))), strict=True))
-        for key, a, b in _paired(_whole_entries(before, after), _whole_entries(after, before))
-        if a != b
-    ]
-    return Topic(rows, {"has_files": any(str(value).endswith(".md") for value in after.values())})
-
-
-def software(old: Build, new: Build) -> Topic:
-    pairs = _paired(old.record["versions"], new.record["versions"])
-    return Topic([{"name": name, "old": _spelled(a), "new": _spelled(b)} for name, a, b in pairs if a != b])
-
-
 def data(old: Build, new: Build) -> Topic:
     rows: list[dict[str, Any]] = []
-    for (step, name), a, b in _paired(*(_keyed(own.rows("rows"), "step", "variable") for own in (old, new))):
+    for (step, name), a, b in paired(*(_keyed(own.rows("rows"), "step", "variable") for own in (old, new))):
         counts = [_count(row["rows"] if row else "0") for row in (a, b)]
         if counts[0] != counts[1]:
             rows.append({"what": step, "label": name, "old": counts[0], "new": counts[1], "size": math.inf})
-    for _, a, b in _paired(*(_keyed(own.rows("variables"), "variable") for own in (old, new))):
+    for _, a, b in paired(*(_keyed(own.rows("variables"), "variable") for own in (old, new))):
         sd = _value(a, "sd")
         for what in ("mean", "sd") if a and b else ():
             if _differ(*(ends := (_value(a, what), _value(b, what))), sd):
@@ -125,7 +58,7 @@ def data(old: Build, new: Build) -> Topic:
                 )
     labels = {row["variable"]: row["label"] for own in (old, new) for row in own.rows("variables")}
     shared = {row["variable"] for row in old.rows("levels")} & {row["variable"] for row in new.rows("levels")}
-    for (name, level), a, b in _paired(
+    for (name, level), a, b in paired(
         *(_keyed(own.rows("levels"), "variable", "level") for own in (old, new))
     ):
         shares = _value(a, "share"), _value(b, "share")
@@ -133,14 +66,16 @@ def data(old: Build, new: Build) -> Topic:
             shown = {
                 side: numbers.percent(share, 1) for side, share in zip(("old", "new"), shares, strict=True)
             }
-            size = 2 * ((shares[1] or 0) - (shares[0] or 0))
+            # The SD of an indicator is at most a half.
+            size = None if shares[0] is None or shares[1] is None else 2 * (shares[1] - shares[0])
             rows.append(
                 {"what": "share", "label": f"{labels.get(name, name)}: {level}", "size": size} | shown
             )
     hashes = [own.record.get("data_sha256") for own in (old, new)]
     used = [next((row["rows"] for row in own.rows("rows", step="used")), "") for own in (old, new)]
     facts = {"has_data": any(hashes), "same_file": hashes[0] == hashes[1]}
-    return Topic(rows, facts | {"used": [_count(n) for n in used if n]})
+    listed = [row for row in rows if row["size"] is None or abs(row["size"]) >= SLIGHT]
+    return Topic(listed, facts | {"slight": len(rows) - len(listed), "used": [_count(n) for n in used if n]})
 
 
 def _count(cell: str) -> str:
@@ -201,9 +136,9 @@ def _estimates(
     pairs: Iterable[tuple[Any, Row | None, Row | None]], describe: Callable[[Any], dict[str, Any]]
 ) -> Topic:
     """`describe` names a row, and gives a `caveat` if its two estimates are not of one thing."""
-    rows, total = [], 0
+    rows, shared = [], 0
     for key, a, b in pairs:
-        total += 1
+        shared += bool(a and b)
         ends, error = (
             (_value(a, "estimate"), _value(b, "estimate")),
             _value(a, "std_error", "std_error_fixed"),
@@ -222,9 +157,9 @@ def _estimates(
             row |= {"shift": _signed(errors_moved), "size": errors_moved or 0}
         rows.append(row)
     measured = [row for row in rows if row.get("shift")]
-    return Topic(
-        rows, {"total": total, "largest": max(measured, key=lambda row: abs(row["size"]), default=None)}
-    )
+    largest = max(measured, key=lambda row: abs(row["size"]), default=None)
+    moved = sum(row["caveat"] not in ("added", "removed") for row in rows)
+    return Topic(rows, {"shared": shared, "moved": moved, "largest": largest})
 
 
 def _same_scale(old: Build, new: Build, link: bool) -> bool:
@@ -254,13 +189,13 @@ def coefficients(old: Build, new: Build) -> Topic:
         if variable is None:
             return {"label": key[0], "caveat": caveat or (None if same_origin else "origin")}
         level = key[0][len(variable.name) + 1 : -1]
-        return {
-            "label": f"{variable.label}: {level}" if variable.levels else variable.label,
-            "caveat": caveat,
-        }
+        detail = (
+            f": {level}" if variable.levels else f", as {variable.transform}" if variable.transform else ""
+        )
+        return {"label": variable.label + detail * (caveat != "transform"), "caveat": caveat}
 
     return _estimates(
-        _paired(*(_keyed(own.rows("coefficients", per="unit"), "term") for own in (old, new))), describe
+        paired(*(_keyed(own.rows("coefficients", per="unit"), "term") for own in (old, new))), describe
     )
 
 
@@ -279,10 +214,9 @@ def scenarios(old: Build, new: Build) -> Topic:
         if spec and not kept.issuperset(spec.component):
             return {"label": key[0], "caveat": "direction"}
         is_redefined = specs[0].get(key[0]) != spec
-
         return {"label": key[0], "caveat": "redefined" if is_redefined else None if same_scale else "scale"}
 
-    topic = _estimates((pair for pair in _paired(*sides) if pair[0][1] == contrast), describe)
+    topic = _estimates((pair for pair in paired(*sides) if pair[0][1] == contrast), describe)
     topic.facts["contrast"] = "odds ratio" if links == {"logit"} else contrast
     return topic
 
@@ -298,7 +232,7 @@ def performance(old: Build, new: Build) -> Topic:
         is_other_deviance = key[0] == "deviance_explained" and len(families) > 1
         return {"label": key[0], "caveat": "family" if is_other_deviance else caveat}
 
-    return _estimates(_paired(*sides), describe)
+    return _estimates(paired(*sides), describe)
 
 
 def findings(old: Build, new: Build) -> Topic:
@@ -314,7 +248,7 @@ def findings(old: Build, new: Build) -> Topic:
 
     rows = [
         (b or a) | {"status": "new" if a is None else "gone" if b is None else "changed"}
-        for key, a, b in _paired(keyed(old), keyed(new))
+        for key, a, b in paired(keyed(old), keyed(new))
         if a is None or b is None or (a != b and key[0] != "wording")
     ]
     statuses = ("new", "changed", "gone")
