@@ -84,13 +84,14 @@ def _trend(reviewed: Reviewed) -> Iterator[FigureJob]:
     development = found.profile.development
     ranking = next((check.baseline for check in found.of_kind("discrimination")), None)
     baseline = development.snapshot.mean_prediction if development else None
+    off_pattern = development.snapshot.beyond["any"] if development else None
     is_ratio = found.outcomes.is_ratio if found.outcomes else _has_ratio(reviewed)
     centre = float(is_ratio)
     is_binomial = found.model.regression is not None and found.model.family.name == "binomial"
     # Each measure's title, its value at development, and the levels of its amber and red limits.
     wanted: dict[str, tuple[str, float | None, list[list[float]]]] = {
         "psi": ("Largest PSI", 0, [[limit] for limit in limits["psi"]]),
-        "off_pattern": ("Rows off the pattern", 0, [[limit] for limit in limits["off_pattern"]]),
+        "off_pattern": ("Rows off the pattern", off_pattern, [[limit] for limit in limits["off_pattern"]]),
         "angle": ("Largest angle (degrees)", 0, [[limit] for limit in limits["angle"]]),
         "mean_prediction": ("Average prediction", baseline, [[], []]),
         "observed_expected": (

@@ -84,14 +84,12 @@ def take_in(
 
 def _available(design: Design, source: Source) -> Design:
     """Outcomes may not exist yet, and rows that were grouped at development may now come singly."""
-    absent = {role for role, variable in design.roles.items() if not _column(variable.name, source)}
+    absent = {
+        role for role, variable in design.roles.items() if not match_column(variable.name, source.columns)
+    }
     optional = ("response", "frequency", *(("trials", "weights") if "response" in absent else ()))
     dropped: dict[str, Any] = dict.fromkeys(absent.intersection(optional))
     return replace(design, **dropped)
-
-
-def _column(name: str, source: Source) -> str | None:
-    return name if name in source.columns else match_column(name, source.columns)
 
 
 def _plan(design: Design, source: Source) -> Plan:
@@ -105,7 +103,7 @@ def _plan(design: Design, source: Source) -> Plan:
 
 def _adopt(plan: Plan, source: Source, option: str, name: str, as_text: bool) -> str:
     """The plan's name for a further column. One that the model uses is read as the model needs it."""
-    if (column := _column(name, source)) is None:
+    if (column := match_column(name, source.columns)) is None:
         raise InputError(
             f"{option}: {source.name} has no column '{name}'. {suggestion(name, source.columns)}"
         )

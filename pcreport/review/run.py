@@ -1,20 +1,20 @@
 """A review from start to finish: read, check each period, write it, and add it to the history."""
 
 import datetime
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 
 from pcreport import console
 from pcreport.config.formats import DEFAULT_FORMATS, parse_formats
 from pcreport.data.backend import single_threaded_blas
-from pcreport.errors import InputError
+from pcreport.errors import InputError, suggestion
 from pcreport.outputs import versions
+from pcreport.pipeline import PathLike
 from pcreport.review import history
 from pcreport.review.assessment import assess
 from pcreport.review.files import period_files
@@ -27,8 +27,6 @@ from pcreport.stats.model import Model
 from pcreport.stats.model_file import read_model
 from pcreport.stats.profile import Limits
 from pcreport.writers.folder import locked, publish, sha256, with_manifest
-
-PathLike = str | os.PathLike[str]
 
 
 def review_model(
@@ -49,12 +47,17 @@ def review_model(
     """Reviews each period of the data into a subfolder of `out`, and returns their records in order."""
     if (period is None) == (period_column is None):
         raise InputError("Name the period with --period, or the column that holds it with --period-column.")
+    if by not in (None, *get_args(By)):
+        raise InputError(f"--by {by}: dates can't be grouped that way. Use month, quarter or year.")
     if by and period_column is None:
         raise InputError("--by groups the dates of a column. Add --period-column, or remove --by.")
     folder, formats = Path(out) if out is not None else _default_folder(model), parse_formats(formats)
     model = model if isinstance(model, Model) else read_model(Path(model))
     if model.profile is None:
-        raise InputError("This model has no training profile. Use the model.json of `pcreport build`.")
+        raise InputError(
+            "This model has no profile of its development data, which a package and `fit` leave out. "
+            "Use the model.json of `pcreport build`."
+        )
     overrides = {} if limits is None else read_limits(Path(limits))
     answers = Notes() if notes is None else read_notes(Path(notes), model)
     with single_threaded_blas():
@@ -126,7 +129,18 @@ class _Run:
             records[period] = record or records[period]
             history.write_summary(self.folder, records)
             console.say(f"{period}: {_in_brief(records[period])}; {verb} {home}")
+        self._mention_unprinted_comments(records)
         return [records[period] for period in fingerprints]
+
+    def _mention_unprinted_comments(self, records: dict[str, Record]) -> None:
+        for period, comment in self.notes.comments.items():
+            if period not in records:
+                remedy = f"no period has that label. {suggestion(period, records)}"
+            elif records[period].comment != comment:
+                remedy = "that period was issued earlier. To reissue it, review it alone with these notes."
+            else:
+                continue
+            console.say(f"The comment on {period} is in no report: {remedy}")
 
     def _change(self, old: Record, rows: str) -> str | None:
         what = "other data" if old.rows != rows else "other limits" if old.limits != self.limits else None

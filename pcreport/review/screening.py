@@ -12,7 +12,7 @@ from pcreport.data.block import Block
 from pcreport.data.dataset import encode
 from pcreport.data.design import Design, Variable
 from pcreport.data.outcome import role_values
-from pcreport.data.reading import missing_masks
+from pcreport.data.reading import MULTIPLIERS, missing_masks
 from pcreport.data.rows import Rows
 from pcreport.data.survey import MAX_MAGNITUDE
 from pcreport.stats.families import Family
@@ -20,7 +20,6 @@ from pcreport.stats.given import UNNAMED_REFERENCE
 from pcreport.stats.model import Model
 from pcreport.stats.problem import full_offset
 
-_MULTIPLIERS = ("exposure", "trials", "weights", "frequency")
 _OUTCOME_ROLES = ("response", "weights")
 _MOST_LABELS = 50
 
@@ -85,7 +84,7 @@ def _judge(design: Design, family: Family | None, block: Block) -> _Verdict:
             verdict.faults["invalid", name] = wrong
             if variable.low is not None and variable.high is not None:
                 verdict.faults["out_of_range", name] = (raw < variable.low) | (raw > variable.high)
-            if role in _MULTIPLIERS:
+            if role in MULTIPLIERS:
                 (verdict.no_outcome if role == "weights" else verdict.empty)[values == 0] = True
         if name in gaps:
             verdict.faults["missing", name] = gaps[name]
@@ -108,7 +107,7 @@ def _response_labels(variable: Variable, role: str | None, block: Block) -> pd.C
 def _is_allowed(values: Array, role: str | None, design: Design, family: Family | None, block: Block) -> Mask:
     allowed: Mask = np.abs(values) <= MAX_MAGNITUDE
     name = family.name if family and role == "response" else "gaussian"
-    if role in _MULTIPLIERS or name != "gaussian":
+    if role in MULTIPLIERS or name != "gaussian":
         allowed &= values > 0 if name in ("gamma", "inverse_gaussian") else values >= 0
     if role == "frequency" or name in ("binomial", "poisson", "negative_binomial"):
         with np.errstate(invalid="ignore"):

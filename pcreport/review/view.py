@@ -14,7 +14,7 @@ from pcreport.review.outcomes import FEWEST_EVENTS
 from pcreport.review.reviewed import Reviewed, Row
 
 MOST_ROWS = 20
-FEW_ROWS = 6
+FEW_ROWS = 10
 MOST_FINDINGS = 60
 MOVERS = 3
 MOST_ACTIONS = 4
@@ -275,6 +275,11 @@ def _challenger(reviewed: Reviewed) -> Row | None:
     }
 
 
+def _urgency(group: list[Finding]) -> tuple[bool, bool]:
+    """Findings that nobody owns come first, then those with something to do."""
+    return bool(group[0].owner), not group[0].action
+
+
 def _findings(reviewed: Reviewed) -> Row:
     record, order = reviewed.record, list(KINDS)
     findings = sorted(record.findings, key=lambda f: (STATUSES.index(f.status), order.index(f.check)))
@@ -302,7 +307,7 @@ def _findings(reviewed: Reviewed) -> Row:
             answer(group[0])
             | {"count": len(group), "status": worst(f.status for f in group)}
             | {"areas": [area for area in AREAS if any(KINDS[f.check].area == area for f in group)]}
-            for group in sorted(actions.values(), key=lambda group: bool(group[0].owner))[:MOST_ACTIONS]
+            for group in sorted(actions.values(), key=_urgency)[:MOST_ACTIONS]
         ],
         "more_actions": max(len(actions) - MOST_ACTIONS, 0),
     }

@@ -90,8 +90,8 @@ says_invalid: >-
   {%- if labels[1:] %}; {{ labels[1:] | listing(2) }} also passed the limit{% endif %}.
 says_out_of_range: >-
   {{ label }} lies outside the range of development in {{ "every row" if current == 1 else current | percent ~ " of the rows" }}
-  {{- ", so the model is extrapolating" if has_model }}.
-  {% if labels[1:] %}The same holds, past the limit, for {{ labels[1:] | listing(2) }}.{% endif %}
+  {{- ", so the model is extrapolating" if has_model }}
+  {%- if labels[1:] %}; {{ labels[1:] | listing(2) }} also passed the limit{% endif %}.
 says_psi: >-
   {% set derived = [scores | length | counted("component score")] * (scores | length > 0) + ["the prediction"] * prediction %}
   {% if labels %}{{ labels | listing(3) }} {{ "is" if labels | length == 1 else "are" }} no longer distributed as at
@@ -262,8 +262,8 @@ challenger: >-
   {{ period }}. It plays no part in the status.
   {% if holds_covariates %}The covariates could not be estimated from these rows, and keep their frozen coefficients.{% endif %}
   In this period it explains {{ explained[1] | percent(1) }} of the deviance, where the frozen model
-  {% if explained[0] > 0 %}explains {{ explained[0] | percent(1) }}{% else %}does no better than a constant{% endif %}; being
-  judged on the rows that it was fitted to flatters the challenger.
+  {% if explained[0] > 0 %}explains {{ explained[0] | percent(1) }}{% else %}does no better than a constant{% endif %}. That
+  flatters the challenger, which is judged on the rows that it was fitted to.
   {% if apart %}The two fits differ on {{ apart | listing(4) }} by more than their uncertainty, taking each term alone.
   {% else %}No term differs between the two fits by more than their uncertainty.{% endif %}
 challenger_note: >-
@@ -285,7 +285,7 @@ finding: >-
   {{ say("review.check_" ~ check) }}{% if labels %}: {{ labels | listing(8) }}{% endif %}
 answer: >-
   {% if state == "closed" %}Closed in this period{% else %}{{ owner or "No owner yet" }}
-  {%- if action %}: {{ action | trim(".") }}{% endif %}.
+  {%- if action %}: {{ action | trim(".") }}{% endif %}{{ "." if action or due }}
   {% if due %}Due {{ say("review.due", due=due, overdue=overdue) }}.{% endif %}{% endif %}
 findings_note: >-
   A breach opens a finding, and only a green check closes it.

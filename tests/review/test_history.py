@@ -89,6 +89,16 @@ def test_findings_carry_forward_with_their_notes(review, table, tmp_path):
     assert table("M12", "history")["period"].tolist() == ["M9", "M10", "M11", "M12"]
 
 
+def test_a_comment_that_reaches_no_report_is_mentioned(review, tmp_path, capsys):
+    review(STABLE, "--period", "2027-Q1")
+    (notes := tmp_path / "notes.yaml").write_text("comments: {2027-Q1: Late, 2027-Q2: Printed, 2027Q2: Lost}")
+    review(STABLE, "--period", "2027-Q2", "--notes", notes)
+    said = capsys.readouterr().err
+    assert "The comment on 2027-Q1 is in no report: that period was issued earlier" in said
+    assert "The comment on 2027Q2 is in no report: no period has that label. Did you mean '2027-Q2'" in said
+    assert "The comment on 2027-Q2" not in said
+
+
 def test_an_override_is_shown_as_one(review, table, tmp_path):
     limits = tmp_path / "limits.yaml"
     limits.write_text("psi: [2, 3]\n")

@@ -40,6 +40,18 @@ def test_page_one_says_what_happened_what_moved_and_who_acts(model, text):
     assert "Status by period" in words
 
 
+def test_one_variables_share_out_of_range_is_not_claimed_for_another(model, text):
+    words = text(model, NEW.assign(a=NEW["a"] + 100, c=NEW["c"].mask(NEW.index < 300, 1e4)))
+    assert "in every row, so the model is extrapolating; c also passed the limit." in words
+
+
+def test_an_unknown_grouping_of_dates(model, tmp_path):
+    with pytest.raises(pcreport.InputError, match="Use month, quarter or year"):
+        pcreport.review_model(
+            model, NEW.assign(day="2027-03-31"), period_column="day", by="week", out=tmp_path
+        )
+
+
 def test_without_outcomes_the_rest_runs(model, text):
     words = text(model, NEW.assign(poisson=np.nan))
     assert "There are no outcomes yet" in words
