@@ -187,3 +187,11 @@ def test_no_copy_of_the_data_is_left_behind(tmp_path, names):
         [*COMMAND, "build", *names, "--formats", "tables"], cwd=tmp_path, env=environment, check=True
     )
     assert not list((tmp_path / "scratch").rglob("notes*"))
+
+
+def test_a_reader_that_stops_early_gets_no_traceback():
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*COMMAND, "schema"], stdout=writing, stderr=subprocess.PIPE, check=False)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (1, b"")

@@ -55,7 +55,7 @@ def run(arguments: Sequence[str]) -> int:
             )
             return 1
         except KeyboardInterrupt:
-            console.say("Interrupted. The output folder holds the last complete build.")
+            console.say("Interrupted. Earlier output is intact.")
             return _INTERRUPTED
 
 
@@ -65,8 +65,11 @@ def main() -> NoReturn:
     gc.set_threshold(200_000, 20, 20)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = run(sys.argv[1:])
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as head, has seen enough.
+        status = 1
     atexit._run_exitfuncs()  # These remove the private copies of gzipped files.
-    sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)

@@ -53,7 +53,7 @@ def add_reading(command: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="KEY=VALUE",
-        help="a key of the config's data section that says how to read the file, such as sheet=2027 or decimal=,",
+        help="how to read the file, by a key of the config's data section, such as sheet=2027",
     )
 
 

@@ -144,7 +144,7 @@ def _settle_covariates(
         if wider.shape[1] - 1 > room:
             draft.left_out[name] = "more terms than a first model of this data should have"
         elif np.linalg.matrix_rank(wider.T @ wider, hermitian=True) < wider.shape[1]:
-            draft.left_out[name] = "repeats what the other terms already say"
+            draft.left_out[name] = "at least one of its levels repeats what the other terms already say"
         else:
             terms, specs[name] = wider, settled[1]
 
