@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ from pcreport.stats.model_file import model_bytes, parse_model
 
 DATA = simulate()
 DATA.loc[0, "group"] = "zone"
+DATA["unit"] = DATA.index // 3
 CONFIG = settings(
     "gamma", covariates=["group"], exposure="time", top={"variables": {"b": {"transform": "log(x)"}}}
 )
@@ -19,12 +21,28 @@ def content():
     return model_bytes(pcreport.analyze(CONFIG, DATA).model)
 
 
-@pytest.mark.parametrize("config", [CONFIG, settings("negative_binomial"), {"pca": CONFIG["pca"]}])
+@pytest.mark.parametrize(
+    "config", [CONFIG, settings("negative_binomial"), settings(cluster="unit"), {"pca": CONFIG["pca"]}]
+)
 def test_a_model_read_back_scores_to_the_last_bit(config, tmp_path):
     model = pcreport.analyze(config, DATA).model
     (tmp_path / "model.json").write_bytes(model_bytes(model))
     assert model_bytes(pcreport.load(tmp_path)) == model_bytes(model)
     pd.testing.assert_frame_equal(pcreport.score(tmp_path, DATA), pcreport.score(model, DATA), rtol=1e-13)
+
+
+def test_a_model_of_format_version_1_still_predicts():
+    """In R, from the file's `equation`: exp(2.7121313467837904 + 0.004304251679186608 * 2000 + ...)."""
+    model = pcreport.load(Path(__file__).parents[1] / "review/history-v1/model.json")
+    houses = pd.DataFrame(
+        {
+            "Year_Built": [2000, 1950],
+            "Gr_Liv_Area": [1500, 900],
+            "Garage_Area": [500, 0],
+            "Central_Air": ["Y", "N"],
+        }
+    )
+    assert model.predict(houses) == pytest.approx([199091.883291, 84068.562575], rel=1e-10)
 
 
 def test_a_model_with_no_residual_variance_reads_back():
