@@ -90,7 +90,7 @@ def _left_room(*sides: dict[int, str]) -> float:
 def _stack(labels: dict[int, str], rims: Floats, room: float, side: int) -> list[_Placed]:
     lines = [wrap(label, room, _SIZE, 2 if len(labels) <= 12 else 1) for label in labels.values()]
     heights = [len(each) * _LINE + 1 for each in lines]
-    reach = max(_RADIUS + _LINE, sum(heights) / 2)
+    reach = max(_RADIUS + 3, sum(heights) / 2)
     levels = spread([rims[at, 1] * (_ORBIT + _LINE / 2) / _RADIUS for at in labels], heights, -reach, reach)
     placed = []
     for at, text, y, height in zip(labels, lines, levels, heights, strict=True):
