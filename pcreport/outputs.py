@@ -8,6 +8,7 @@ from typing import Any
 from pcreport import console
 from pcreport.config.formats import DOCUMENT_FORMATS
 from pcreport.document.authoring import author_content
+from pcreport.document.authoring.blinding import PEOPLE
 from pcreport.document.document import Document
 from pcreport.document.report import compose
 from pcreport.figures.job import FigureJob
@@ -29,7 +30,7 @@ def versions() -> dict[str, str]:
 
 def run_record(results: Results) -> dict[str, Any]:
     config, data = results.config, results.facts.get("data", {})
-    blinded = {"report": {"author", "owner", "reviewer"}} if config.settings.report.blind else None
+    blinded = {"report": set(PEOPLE)} if config.settings.report.blind else None
     return {
         "config_name": config.origin.path.name if config.origin.path else None,
         "config_sha256": config.sha256,

@@ -43,16 +43,18 @@ def process_pool(workers: int) -> Iterator[Executor]:
     )
     try:
         yield pool
-    finally:
+    except BaseException:
         pool.shutdown(wait=False, cancel_futures=True)
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
+        raise
+    pool.shutdown()
 
 
 @contextmanager
 def second_core(warm_up: Callable[[], None]) -> Iterator[None]:
     """On small data the imports are the cost, so another process starts on its share of them at once."""
-    if cores() < 2 or "numpy" in sys.modules:
+    if cores() < 2 or sys.platform != "linux" or "numpy" in sys.modules:
         yield
         return
     with process_pool(1) as pool:

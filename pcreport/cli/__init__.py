@@ -1,11 +1,12 @@
 """The command line. A command's module imports the heavy libraries only when the command runs."""
 
 import argparse
-import atexit
 import gc
 import os
 import signal
 import sys
+import traceback
+import weakref
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -70,6 +71,10 @@ def main() -> NoReturn:
         sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as head, has seen enough.
         status = 1
-    atexit._run_exitfuncs()  # These remove the private copies of gzipped files.
+    except Exception:
+        traceback.print_exc()
+        status = 1
+    # Only the finalizers run, to remove private copies of data: a stopped pool's exit handler can hang.
+    weakref.finalize._exitfunc()  # type: ignore[attr-defined]
     sys.stderr.flush()
     os._exit(status)

@@ -10,6 +10,8 @@ import pandas as pd
 
 from pcreport.arrays import Array, Hashes, Indices, Mask
 
+_MOST_LABELS = 2_000
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -49,6 +51,12 @@ class Block:
     def __sizeof__(self) -> int:
         """About what it will hold once it is encoded and hashed."""
         return 8 * len(self) * (len(self.names) + 6)
+
+    @property
+    def width(self) -> int:
+        """About the number of its features. A category with very many labels is an identifier, and has none."""
+        sizes = (len(column.categories) for column in self.categories.values())
+        return len(self.names) + sum(size for size in sizes if size <= _MOST_LABELS)
 
     def column(self, name: str) -> Array:
         return self.numbers[:, self._position[name]]

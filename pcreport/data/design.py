@@ -36,7 +36,7 @@ class Variable:
     merged: dict[str, str] = field(default_factory=dict)
     """Labels in the data that stand for one of the levels."""
 
-    @property
+    @cached_property
     def terms(self) -> tuple[str, ...]:
         return tuple(f"{self.name}[{level}]" for level in self.levels[1:]) if self.levels else (self.name,)
 

@@ -121,7 +121,7 @@ def read_part(_: list[Block], plan: Plan, number: int, part: Part) -> tuple[list
 def cut(whole: Block, rows: Mask) -> list[Block]:
     """The chosen rows, in blocks of even size."""
     chosen = whole.take(rows)
-    pieces = -(-len(chosen) // block_rows(len(whole.names)))
+    pieces = -(-len(chosen) // block_rows(whole.width))
     edges = np.linspace(0, len(chosen), pieces + 1).astype(int)
     return [chosen.take(slice(edges[i], edges[i + 1])) for i in range(pieces)]
 

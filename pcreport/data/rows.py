@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 BLOCK_CELLS = 600_000
 MAX_BLOCK_ROWS = 16_384
-MIN_BLOCK_ROWS = 256
+MIN_BLOCK_ROWS = 1_024
 _PARTITIONS_PER_BUCKET = 3
 
 
@@ -122,5 +122,5 @@ def _join_clusters(pieces: list[Block]) -> tuple[list[Block], list[int]]:
     whole = concatenate(pieces)
     order = np.argsort(whole.unit, kind="stable")
     clusters = whole.unit[order]
-    starts = np.unique(np.searchsorted(clusters, clusters[:: block_rows(len(whole.names))]))
+    starts = np.unique(np.searchsorted(clusters, clusters[:: block_rows(whole.width)]))
     return _with_lengths(whole.take(rows) for rows in np.split(order, starts[1:]))

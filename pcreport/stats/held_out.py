@@ -69,7 +69,7 @@ def fit_rivals(rows: Rows, fit: Fit) -> Solutions:
     model = fit.model
     learned = Relearned(None, model.design, fit.spectrum.moments, model.components.scaled)
     problems = rival_problems(fit.solution.problem, learned)
-    starts = {name: model.coefficients if name == "all_inputs" else None for name in problems}
+    starts = {name: None if name == "constant" else model.coefficients for name in problems}
     solutions = run_together(rows, [or_none(solve(problems[name], starts[name], 1e-8)) for name in problems])
     return {"reported": fit.solution, "all_inputs": None} | dict(zip(problems, solutions, strict=True))
 

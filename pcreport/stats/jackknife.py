@@ -153,7 +153,8 @@ def _from_influences(rows: Rows, fit: Fit, summary: FitSummary) -> Jackknife:
     moves = np.where(refitted[:, None], moves, leaders.influence)
     total = first.total
     if refitted.any():
-        total = rows.sum(partial(one_pass, dict(zip(leaders.ids, leaders.copies, strict=True)))).total
+        rest = total.without(leaders.influence * np.sqrt(leaders.copies)[:, None])
+        total = rest or rows.sum(partial(one_pass, dict(zip(leaders.ids, leaders.copies, strict=True)))).total
         total += Gram.of(moves * np.sqrt(leaders.copies)[:, None], wide)
     unsupported = None
     if first.alone.diagonal.any():

@@ -24,6 +24,13 @@ class Gram:
             np.vstack([self.values, other.values]) if self.wide else self.values + other.values, self.wide
         )
 
+    def without(self, rows: Array) -> "Gram | None":
+        """None if the rows can't be taken out again, or if that would leave mostly rounding error."""
+        if self.wide:
+            return None
+        rest = Gram(self.values - rows.T @ rows, wide=False)
+        return rest if (rest.diagonal >= 1e-4 * self.diagonal).all() else None
+
     @property
     def diagonal(self) -> Array:
         diagonal: Array = (
