@@ -69,7 +69,7 @@ def build_portfolio(
 
 
 def _names(paths: Sequence[Path]) -> list[str]:
-    """A config's name, with its folder's where two configs share one, and a number where that is not enough."""
+    """A config's name; where two share one, with its folder's and if need be a number."""
     stems = Counter(path.stem.lower() for path in paths)
     names, taken = [], Counter[str]()
     for path in paths:

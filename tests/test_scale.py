@@ -6,7 +6,6 @@ import subprocess
 import sys
 from itertools import count
 
-
 import numpy as np
 import pandas as pd
 import pytest

@@ -54,7 +54,7 @@ class Block:
 
     @property
     def width(self) -> int:
-        """About the number of its features. A category with very many labels is an identifier, and has none."""
+        """About the number of its features. A category with very many labels is an identifier."""
         sizes = (len(column.categories) for column in self.categories.values())
         return len(self.names) + sum(size for size in sizes if size <= _MOST_LABELS)
 

@@ -46,6 +46,11 @@ class Variable:
         notes = ", ".join(note for note in (self.unit, self.transform and f"as {self.transform}") if note)
         return f"{self.label} ({notes})" if notes else self.label
 
+    @property
+    def is_calendar_year(self) -> bool:
+        """A guess, so that 2008 is not printed as 2,008."""
+        return not self.unit and 1800 < (self.mean or 0) < 2100 and (self.sd or 0) < 80
+
     def transformed(self, values: Array) -> Array:
         return evaluate(self.transform, {"x": values}) if self.transform else values
 

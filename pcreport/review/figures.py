@@ -54,9 +54,8 @@ def _distributions(reviewed: Reviewed) -> Iterator[FigureJob]:
             names = [str(number) for number in rows["bin"]]
             rows = rows[::-1] if model.family.link.startswith("inverse") else rows
         else:
-            # Years take no separator.
-            edges = rows["high"].tolist()[:-1]
-            names = [brief(edge, 10).replace(",", "" if 1700 <= edge <= 2200 else ",") for edge in edges]
+            separator = "" if model.design.predictors[check.subject].is_calendar_year else ","
+            names = [brief(edge, 10).replace(",", separator) for edge in rows["high"].tolist()[:-1]]
         panels.append({"names": names, "shares": rows[["baseline_share", "share"]].to_numpy(np.float64).T})
     if chosen:
         labels = [reviewed.label(check.subject) for check in chosen]

@@ -157,8 +157,8 @@ def _shifts(reviewed: Reviewed) -> dict[str, Row]:
     for row in reviewed.rows("shifts"):
         variable, pair = predictors[row["variable"]], [row["baseline"], row["current"]]
         before, after = [numbers.percent(v, 1) for v in pair] if row["level"] else numbers.alike(pair)
-        if not row["level"] and not variable.unit and all(v and 1700 <= v <= 2200 for v in pair):
-            before, after = before.replace(",", ""), after.replace(",", "")  # Years take no separator.
+        if variable.is_calendar_year:
+            before, after = before.replace(",", ""), after.replace(",", "")
         shifts[variable.name] = {
             "category_level": row["level"],
             "before": before,

@@ -120,8 +120,8 @@ def _omitted_components(results: Results) -> Found:
             )
 
 
-def _is_material(values: "pd.Series[float]") -> "pd.Series[bool]":
-    return values.abs() >= MATERIAL_SHARE_OF_LARGEST * values.abs().max()
+def _is_material(values: "pd.Series[float]", beside: "pd.Series[float]") -> "pd.Series[bool]":
+    return values.abs() >= MATERIAL_SHARE_OF_LARGEST * beside.abs().max()
 
 
 def _sign_reversal(results: Results) -> Found:
@@ -140,8 +140,8 @@ def _sign_reversal(results: Results) -> Found:
         {
             kind: (size * ours < 0)
             & (statistic.abs() >= CLEAR_ERRORS)
-            & _is_material(size)
-            & _is_material(ours)
+            & _is_material(size, size if kind == "alone" else ours)
+            & _is_material(ours, ours)
             for kind, (size, statistic) in rivals.items()
         }
     ).loc[ours.abs().sort_values(ascending=False, kind="stable").index]

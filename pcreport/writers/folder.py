@@ -42,8 +42,8 @@ def writing(target: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise ReportError(
-            f"{target} can't be written: {error.strerror or error}. Free some space, close the file, or choose "
-            "another place with --out. Earlier output is unchanged."
+            f"{target} can't be written: {error.strerror or error}. Free some space, close the file, "
+            "or choose another place with --out. Earlier output is unchanged."
         ) from None
 
 

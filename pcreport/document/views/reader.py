@@ -66,10 +66,7 @@ class Reader(Subject):
 
     def unit(self, name: str) -> str | None:
         found = self.design.predictors.get(name)
-        if found is None or found.unit:
-            return found.unit if found else None
-        is_year = 1800 < (found.mean or 0) < 2100 and (found.sd or 0) < 80
-        return numbers.YEAR if is_year else None
+        return None if found is None else numbers.YEAR if found.is_calendar_year else found.unit
 
     def value(self, name: str, text: str) -> str:
         """A variable's formatted value, for a table that gives the unit elsewhere."""
