@@ -113,9 +113,10 @@ class _Planner:
         if (column := self.column(name)) is not None:
             return self.adopt(column, name)
         self.absent.add(name)
-        self.complain(
-            key, f"{self.source.name} has no column '{name}'. {suggestion(name, self.source.columns)}"
-        )
+        hint = suggestion(name, self.source.columns)
+        if key[-1] in ("where", "holdout") and not hint.startswith("Did"):
+            hint = f'If it is a value, put quotes round it: "{name}".'
+        self.complain(key, f"{self.source.name} has no column '{name}'. {hint}")
         return None
 
     def expand(self, key: KeyPath, names: Sequence[str], taken: set[str]) -> list[str]:

@@ -19,3 +19,9 @@ def test_levels_that_look_alike_are_joined_or_kept_only_on_request():
         levels()
     assert levels(merge={"AA": ["Aa"]}) == ("AA", "B")
     assert levels(merge={"AA": [], "Aa": []}) == ("AA", "Aa", "B")
+
+
+def test_a_level_without_quotes_in_a_filter_is_explained():
+    config = {"data": {"where": "grade == B"}, "pca": {"columns": ["x"], "components": 1}}
+    with pytest.raises(pcreport.InputError, match='put quotes round it: "B"'):
+        pcreport.fit(config, TABLE)
