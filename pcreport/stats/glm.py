@@ -62,7 +62,7 @@ def solve(problem: Problem, start: Array | None = None, tolerance: float = SIDE_
         except FitError:
             pass  # The start may be to blame.
     found, errors = [], []
-    for starting in (_start_at_the_mean, _start_at_the_data):
+    for starting in (start_at_the_mean, _start_at_the_data):
         try:
             found.append((yield from _newton(problem, (yield from starting(problem)), tolerance)))
         except FitError as error:
@@ -74,7 +74,7 @@ def solve(problem: Problem, start: Array | None = None, tolerance: float = SIDE_
     return min(found, key=lambda solution: solution.deviance)
 
 
-def _start_at_the_mean(problem: Problem) -> Task[Array]:
+def start_at_the_mean(problem: Problem) -> Task[Array]:
     parameters = np.zeros(problem.size)
     weight, response, scale, offset = yield partial(_start_sums, problem)
     with np.errstate(all="ignore"):

@@ -12,7 +12,7 @@ import numpy as np
 from pcreport.arrays import Array, Indices
 from pcreport.data.block import Block
 from pcreport.data.rows import Rows
-from pcreport.stats.glm import SIDE_FIT, Solution, estimate, inverse_root, solve
+from pcreport.stats.glm import SIDE_FIT, Solution, estimate, inverse_root, solve, start_at_the_mean
 from pcreport.stats.passes import Task, View, or_none, run_together
 from pcreport.stats.problem import Problem, full_offset
 
@@ -31,8 +31,11 @@ def refit_all(
     with_theta: bool = False,
 ) -> list[Solution | None]:
     """None where a refit has no estimate. The full fit is only a start, which leaves no trace in the end."""
+    design = full.problem.design
+    if full.problem.size == 1 and not (with_theta or design.offset or design.exposure):
+        return run_together(rows, [or_none(_constant(problem)) for problem in problems])
     learns_theta = with_theta and full.problem.family.name == "negative_binomial"
-    alike = all(p.design is full.problem.design and p.family == full.problem.family for p in problems)
+    alike = all(p.design is design and p.family == full.problem.family for p in problems)
     fits_memory = len(problems) * len(full.coefficients) ** 2 <= _MAX_CELLS
     found: dict[int, Solution | None] = {}
     if problems and alike and fits_memory and not learns_theta and len(rows) >= MIN_ROWS:
@@ -42,6 +45,11 @@ def refit_all(
     tasks = [or_none(fit(problems[i], full.coefficients, tolerance)) for i in rest]
     found |= zip(rest, run_together(rows, tasks), strict=True)
     return [found[i] for i in range(len(problems))]
+
+
+def _constant(problem: Problem) -> Task[Solution]:
+    """Without an offset, the estimate of a constant is the weighted mean."""
+    return Solution(problem, (yield from start_at_the_mean(problem)), deviance=np.nan)
 
 
 def _by_shared_steps(
