@@ -1,4 +1,4 @@
-"""Work in other processes: a second core for figures and the PDF, and a pool for many builds."""
+"""Work in other processes: slow imports, figures and the PDF on a second core, and many builds."""
 
 import gc
 import mmap
@@ -12,10 +12,11 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 _second_core: ContextVar[Executor | None] = ContextVar("second_core", default=None)
+_helper: ContextVar[tuple[int, Any]] = ContextVar("helper", default=(0, None))
 _is_second_core = False
 _awaited = mmap.mmap(-1, 1)
 """A flag that the second core shares, since it is a fork."""
@@ -60,12 +61,60 @@ def process_pool(workers: int) -> Iterator[Executor]:
     pool.shutdown()
 
 
+def _is_cold_start() -> bool:
+    return cores() > 1 and sys.platform == "linux" and "numpy" not in sys.modules
+
+
+@contextmanager
+def early_helper(warm_up: Callable[[], object]) -> Iterator[None]:
+    """For the core that is idle while the config is read. A pool's thread would bar a later fork."""
+    if not _is_cold_start():
+        yield
+        return
+    ours, theirs = multiprocessing.Pipe()
+    helper = multiprocessing.get_context("fork").Process(target=_answer_calls, args=(theirs, warm_up))
+    helper.start()
+    theirs.close()
+    token = _helper.set((os.getpid(), ours))
+    try:
+        yield
+    finally:
+        _helper.reset(token)
+        helper.kill()
+
+
+def _answer_calls(line: Any, warm_up: Callable[[], object]) -> None:
+    _follow_parent()
+    gc.disable()
+    warm_up()
+    while True:
+        call = line.recv()
+        try:
+            line.send((call(), None))
+        except Exception as error:
+            line.send((None, error))
+
+
+def by_helper(function: Callable[..., T], *arguments: Any) -> T:
+    """Calls it in the early helper, if this process and thread have one."""
+    owner, line = _helper.get()
+    if owner != os.getpid():
+        return function(*arguments)
+    line.send(partial(function, *arguments))
+    result, error = line.recv()
+    if error:
+        raise error
+    return cast(T, result)
+
+
 @contextmanager
 def second_core(warm_up: Callable[[], None]) -> Iterator[None]:
     """On small data the imports are the cost, so another process starts on its share of them at once."""
-    if cores() < 2 or sys.platform != "linux" or "numpy" in sys.modules:
+    if not _is_cold_start():
         yield
         return
+    import numpy  # noqa: F401  Both will need it.
+
     with process_pool(1) as pool:
         pool.submit(_become_second_core, warm_up)
         token = _second_core.set(pool)

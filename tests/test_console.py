@@ -11,6 +11,7 @@ from support import settings, simulate
 import pcreport
 from pcreport import console
 from pcreport.blocks import rows
+from pcreport.processes import cores
 
 COMMAND = [sys.executable, "-m", "pcreport"]
 
@@ -92,3 +93,21 @@ cli.main()
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", timeout=60)
     assert done.returncode in statuses
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux" or cores() < 2, reason="only Linux has the second process")
+def test_the_early_helper_answers_calls_and_passes_errors_on():
+    script = """
+import os, sys
+from pcreport.processes import by_helper
+from pcreport.sniffing import loaded_elsewhere, separator_of
+
+with loaded_elsewhere():
+    try:
+        by_helper(int, "x")
+    except ValueError:
+        print(by_helper(separator_of, "a;b\\n1,5;2"), by_helper(os.getppid) == os.getpid())
+print("clevercsv" in sys.modules, by_helper(os.getpid) == os.getpid())
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", timeout=60)
+    assert (done.stdout.split(), done.stderr) == ([";", "True", "False", "True"], "")

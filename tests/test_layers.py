@@ -10,7 +10,7 @@ from pathlib import Path
 import pcreport
 
 STAGES = [
-    {"errors", "arrays", "disclosure", "frames", "console", "processes", "templates"},
+    {"errors", "arrays", "disclosure", "frames", "console", "processes", "sniffing", "templates"},
     {"config"},
     {"sources"},
     {"blocks"},

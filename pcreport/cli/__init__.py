@@ -10,6 +10,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NoReturn
 
 from pcreport import console
@@ -46,7 +47,10 @@ def run(arguments: Sequence[str]) -> int:
     if "run" not in options:
         top.print_help(sys.stderr)
         return 2
-    with console.speaking():
+    from pcreport.sniffing import loaded_elsewhere
+
+    reads_data = options.run not in (overview.run, diff.run, schema.run)
+    with console.speaking(), loaded_elsewhere() if reads_data else nullcontext():
         try:
             return int(options.run(options))
         except ReportError as error:

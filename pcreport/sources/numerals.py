@@ -97,8 +97,9 @@ class Spellings:
         self.is_missing |= _matches(texts, _MISSING_CODE)
         self.is_true = _among(texts, _TRUE)
         self.is_logical = self.is_true | _among(texts, _FALSE)
-        found = pc.extract_regex(texts, f"^(?P<before>[-+( ]*)(?P<symbol>{_SYMBOL}) ?(?P<after>.*)$")
-        behind = pc.extract_regex(texts, f"^(?P<before>.*?) ?(?P<symbol>{_SYMBOL})(?P<after>\\)?)$")
+        marked = pc.if_else(pc.match_substring_regex(texts, _SYMBOL), texts, None)  # Extracting is slow.
+        found = pc.extract_regex(marked, f"^(?P<before>[-+( ]*)(?P<symbol>{_SYMBOL}) ?(?P<after>.*)$")
+        behind = pc.extract_regex(marked, f"^(?P<before>.*?) ?(?P<symbol>{_SYMBOL})(?P<after>\\)?)$")
         found = pc.if_else(found.is_valid(), found, behind)
         before, symbols, after = found.flatten()
         self.symbols = symbols.fill_null("")

@@ -11,12 +11,13 @@ from itertools import accumulate, pairwise
 
 from pcreport.config.source import FileOptions
 from pcreport.errors import InputError
+from pcreport.processes import by_helper
+from pcreport.sniffing import separator_of
 from pcreport.sources.layout import is_blank
 from pcreport.sources.text import textfile
 from pcreport.sources.text.textfile import TextFile, undecodable
 
 MAX_RECORD_BYTES = 16 * 2**20
-_SEPARATORS = ",;\t|"
 _SNIFFED_LINES, _SNIFFED_BYTES = 40, 2**17
 _BARE_WORDS = {"na", "nan", "null", "inf", "true", "false", "e", "t", "z"}
 BARE_NA = "\0\0"
@@ -71,12 +72,10 @@ def find_dialect(text: TextFile, options: FileOptions) -> tuple[Dialect, bool]:
 
 
 def _separator(head: str, name: str) -> str:
-    import clevercsv
-
     lines = list(filter(str.strip, head.replace("\0", "").splitlines()))[:_SNIFFED_LINES]
-    if (found := clevercsv.Detector().detect("\n".join(lines), delimiters=_SEPARATORS)) is None:
+    if (found := by_helper(separator_of, "\n".join(lines))) is None:
         raise InputError(f"It is not clear what parts the fields of {name}. Set data.separator.")
-    return found.delimiter or (" " if " " in head else ",")  # R's write.table, or a single column.
+    return found or (" " if " " in head else ",")  # R's write.table, or a single column.
 
 
 @dataclass

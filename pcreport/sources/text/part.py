@@ -95,7 +95,7 @@ class DelimitedPart:
     ) -> pa.Table:
         # Arrow is quickest on blocks that fit in a core's cache, but each must hold a whole row.
         longest = max((stop - start for start, stop in self.records.chunks(*self.span)), default=0)
-        block_size = min(max(2 * longest, fields * BYTES_PER_COLUMN), len(block)) + 1
+        block_size = min(max(longest, fields * BYTES_PER_COLUMN), len(block)) + 1
         names = list(map(str, range(fields)))
         return arrow_csv.read_csv(
             pa.BufferReader(block or b"\n"),

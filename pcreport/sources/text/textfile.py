@@ -13,13 +13,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from pcreport.errors import InputError
+from pcreport.processes import by_helper
+from pcreport.sniffing import encoding_of
 
 CHUNK_BYTES = 2**20
-
-_ENCODINGS = [
-    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "cp949", "gb18030", "big5",
-]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -95,10 +92,7 @@ def undecodable(name: str, encoding: str | None) -> InputError:
 
 
 def _encoding(head: bytes, name: str) -> str:
-    import chardet
-
-    found = chardet.detect(head, include_encodings=_ENCODINGS, max_bytes=CHUNK_BYTES)["encoding"]
-    if found is None:
+    if (found := by_helper(encoding_of, head)) is None:
         raise InputError(
             f"{name} is not a table in a known format. Save it as CSV, Excel, Parquet, SAS, Stata or SPSS."
         )
