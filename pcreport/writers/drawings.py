@@ -17,15 +17,23 @@ StartDrawing = Callable[[Sequence["FigureJob"], DrawingKind], Callable[[], dict[
 
 def preload(formats: Collection[str]) -> None:
     """Imports and prepares what drawing and typesetting will need."""
-    if "pdf" in formats:
-        from pcreport.writers.pdf import PdfUnavailableError, load_weasyprint
-
-        with suppress(PdfUnavailableError):
-            load_weasyprint()
+    typesets = "pdf" in formats and _can_typeset()
     if DOCUMENT_FORMATS.intersection(formats):
         from pcreport.figures.render import prepare
 
         prepare(until=is_awaited)
+    if typesets and not is_awaited():
+        from pcreport.writers.pdf import rehearse
+
+        rehearse()
+
+
+def _can_typeset() -> bool:
+    from pcreport.writers.pdf import PdfUnavailableError, load_weasyprint
+
+    with suppress(PdfUnavailableError):
+        return bool(load_weasyprint())
+    return False
 
 
 def start_drawing(jobs: Sequence["FigureJob"], kind: DrawingKind) -> Callable[[], dict[str, bytes]]:

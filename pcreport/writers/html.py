@@ -4,7 +4,7 @@ import base64
 import html
 import re
 import string
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import uharfbuzz
@@ -26,28 +26,29 @@ def html_bytes(document: Document, figures: Mapping[str, bytes]) -> bytes:
     return with_fonts(page).encode()
 
 
-def with_fonts(page: str, drawings: Iterable[bytes] = ()) -> str:
+def data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def with_fonts(
+    page: str, drawings: Iterable[bytes] = (), url_of: Callable[[str, bytes], str] = data_url
+) -> str:
     """Embeds the typeface, cut down to the characters of the page and of these drawings."""
     text = html.unescape(page + b"".join(drawings).decode())
     characters = set(map(ord, set(text + _GENERATED)))
     rules = [
-        _FONT_FACE.format(fonts.FAMILY, weight, style, _subset(path, characters))
+        _FONT_FACE.format(fonts.FAMILY, weight, style, url_of("font/ttf", _subset(path, characters)))
         for (weight, style), path in fonts.FILES.items()
         if style == "normal" or _ITALIC.search(text)
     ]
     return page.replace("<style>\n", "<style>\n" + "".join(rules), 1)
 
 
-def data_url(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
-
-
-def _subset(path: Path, characters: set[int]) -> str:
+def _subset(path: Path, characters: set[int]) -> bytes:
     wanted = uharfbuzz.SubsetInput()
     wanted.unicode_set.update(characters)
     wanted.flags = uharfbuzz.SubsetFlags.NO_HINTING
-    face = uharfbuzz.subset(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(path))), wanted)
-    return data_url("font/ttf", face.blob.data)
+    return bytes(uharfbuzz.subset(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(path))), wanted).blob.data)
 
 
 def _inline(name: str, alt: str, svg: str) -> str:

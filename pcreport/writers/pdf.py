@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import ctypes.util
 import datetime
 import gc
 import io
@@ -32,12 +33,11 @@ class PdfUnavailableError(ReportError):
 
 
 def pdf_bytes(document: Document, figures: Mapping[str, bytes], attachments: Mapping[str, bytes]) -> bytes:
-    weasyprint = load_weasyprint()
-    page = with_fonts(_JPEG.sub(_as_png, document.html), figures.values())
+    weasyprint, fetcher = load_weasyprint(), _fetcher()
+    page = with_fonts(_JPEG.sub(_as_png, document.html), figures.values(), fetcher.url_of)
     page = Document(page, document.title).with_figures(
-        lambda name, alt: str(_IMAGE.format(data_url("image/svg+xml", figures[name]), Markup(alt)))
+        lambda name, alt: str(_IMAGE.format(fetcher.url_of("image/svg+xml", figures[name]), Markup(alt)))
     )
-    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     date = _date(document.date)
     files = [
         weasyprint.Attachment(
@@ -64,6 +64,27 @@ def pdf_bytes(document: Document, figures: Mapping[str, bytes], attachments: Map
         ) from None
 
 
+def rehearse() -> None:
+    """Typesets one word, since the first use of each of Pango's functions is slow."""
+    pdf_bytes(Document("<style>\n</style>a", ""), {}, {})
+
+
+def _fetcher() -> Any:
+    urls, held = load_weasyprint().urls, dict[str, tuple[bytes, dict[str, str]]]()
+
+    class Fetcher(urls.URLFetcher):  # type: ignore[misc,name-defined]
+        """Loads data: URLs, and what it was handed, which would be slow to parse as one."""
+
+        def url_of(self, media_type: str, content: bytes) -> str:
+            held[url := f"held:{len(held)}"] = content, {"Content-Type": media_type}
+            return url
+
+        def fetch(self, url: str, headers: Any = None) -> Any:
+            return urls.URLFetcherResponse(url, *held[url]) if url in held else super().fetch(url, headers)
+
+    return Fetcher(allowed_protocols={"data"}, fail_on_errors=True)
+
+
 def _as_png(logo: re.Match[str]) -> str:
     from pcreport.writers.bitmaps import rgb_png
 
@@ -83,12 +104,24 @@ def _keep_claim_true(typeset: Any, pdf: Any) -> None:
 def load_weasyprint() -> ModuleType:
     try:
         # Without Pango, the import prints advice of its own to stdout.
-        with contextlib.redirect_stdout(io.StringIO()):
+        with contextlib.redirect_stdout(io.StringIO()), _without_windows_names():
             import weasyprint
     except OSError:
         raise PdfUnavailableError(f"A PDF needs the Pango library. To get it: {INSTALL_PANGO}") from None
     module: ModuleType = weasyprint
     return module
+
+
+@contextlib.contextmanager
+def _without_windows_names() -> Iterator[None]:
+    """WeasyPrint tries names such as libpango-1.0-0 first, and on Linux each search for one runs a linker."""
+    search = ctypes.util.find_library
+    if sys.platform == "linux":
+        ctypes.util.find_library = lambda name: None if re.search(r"^lib|-\d$|-0\.0$", name) else search(name)
+    try:
+        yield
+    finally:
+        ctypes.util.find_library = search
 
 
 def _date(text: str | None) -> datetime.datetime | None:
