@@ -57,16 +57,29 @@ def in_threads(function: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
     if threads <= 1:
         yield from map(function, items)
         return
-    pool, running = ThreadPoolExecutor(threads), deque[Future[U]]()
+    pool, ahead, upcoming = ThreadPoolExecutor(threads - 1), deque[tuple[T, Future[U]]](), iter(items)
     try:
-        for item in items:
-            running.append(pool.submit(function, item))
-            if len(running) > 2 * threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        for _ in items:
+            ahead += ((own, pool.submit(function, own)) for own in islice(upcoming, 3 * threads - len(ahead)))
+            # The caller works rather than waits, since waking a thread costs as much as a small block.
+            for at, (item, future) in enumerate(list(ahead)):
+                if ahead[0][1].done():
+                    break
+                if future.cancel():
+                    ahead[at] = item, _worked_out(function, item)
+            yield ahead.popleft()[1].result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _worked_out(function: Callable[[T], U], item: T) -> Future[U]:
+    """An error waits for its turn, so that the first bad row is the one that is named."""
+    future = Future[U]()
+    try:
+        future.set_result(function(item))
+    except Exception as error:
+        future.set_exception(error)
+    return future
 
 
 class Local:
