@@ -156,11 +156,12 @@ class Race:
     def million(self):
         data = self.simulated(1_000_000, 50, "csv")
         peer = ["Rscript", PEERS / "report.R", data, "y", "binomial", 10, 0]
-        ours, theirs = self.in_turns(
-            self.build(self.config(data, 10)), peer, repeats=min(self.repeats, 3), watch_memory=True
-        )
-        show("1,000,000 x 50 CSV, time", ours.seconds, theirs.seconds, 0.35)
+        commands = self.build(self.config(data, 10)), peer
+        # Watching takes time from a command that uses every core, so memory has a run of its own.
+        ours, theirs = self.in_turns(*commands, repeats=1, watch_memory=True)
         show("1,000,000 x 50 CSV, memory", ours.megabytes, theirs.megabytes, 0.4, "MB")
+        ours, theirs = self.in_turns(*commands)
+        show("1,000,000 x 50 CSV, time", ours.seconds, theirs.seconds, 0.35)
 
     def fit(self):
         data = self.simulated(1_000_000, 50, "parquet")
