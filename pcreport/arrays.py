@@ -23,3 +23,10 @@ Hashes = NDArray[np.uint64]
 def totals_by(groups: Indices, values: Array, size: int) -> Array:
     """The sum of the values in each of `size` groups."""
     return np.asarray(np.bincount(groups, values, size), dtype=np.float64)
+
+
+def rows_of(table: Array, rows: Indices) -> Array:
+    """In column-major order. `take` is the quicker, but first copies a table that is a slice of another."""
+    if table.flags.f_contiguous or 3 * len(rows) > len(table):
+        return table.T.take(rows, axis=1).T
+    return np.asfortranarray(table[rows])

@@ -27,19 +27,16 @@ def stacked(parts: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
 
 def quantiles(values: Array, count: Array, probabilities: Iterable[float]) -> Array:
     """R's default quantiles, with each value repeated `count` times and NaN passed over."""
-    present = ~np.isnan(values)
-    values, count, shares = values[present], count[present], np.array(list(probabilities))
-    if not len(values):
+    shares, present = np.array(list(probabilities)), len(values) - np.count_nonzero(np.isnan(values))
+    if not present:
         return np.full(len(shares), np.nan)
-    if (count == 1).all():
-        ordered, ends = np.sort(values), np.arange(1.0, len(values) + 1)
+    if (count == 1).all():  # NaN sorts last.
+        ordered, position = np.sort(values), shares * (present - 1)
+        below, above = ordered[np.array([np.floor(position), np.ceil(position)], dtype=np.intp)]
     else:
-        order = np.argsort(values)
-        ordered, ends = values[order], np.cumsum(count[order])
-    position = shares * (ends[-1] - 1)
-    below, above = (
-        ordered[np.searchsorted(ends, at, side="right")] for at in (np.floor(position), np.ceil(position))
-    )
+        order = np.argsort(values)[:present]
+        position = shares * ((ends := np.cumsum(count[order]))[-1] - 1)
+        below, above = values[order[np.searchsorted(ends, [np.floor(position), np.ceil(position)], "right")]]
     return np.asarray(below + (position - np.floor(position)) * (above - below))
 
 

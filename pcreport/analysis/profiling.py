@@ -21,6 +21,7 @@ from pcreport.design.sampling import Sampling
 from pcreport.design.variable import Variable
 from pcreport.errors import InputError
 from pcreport.fitting.predictor import Predictor
+from pcreport.interpretation.pattern import distances_of
 from pcreport.model.model import Model
 from pcreport.model.profile import Development, Distribution, Letterhead, Metric, Policy, Profile, Size
 from pcreport.validation.metrics import performance as performance_of
@@ -228,7 +229,7 @@ def _on_unseen_rows(model: Model, sample: Block, whole: Size) -> tuple[float, fl
     """The training rows fit their own PCA too well. Leverages say how each would fit had it been left out."""
     pattern, design = model.pattern, model.design
     assert pattern is not None
-    t2, q = model.distances(design.matrix(sample).numbers, pattern.score_variances)
+    t2, q = distances_of(model, pattern.score_variances, sample)
     growth = 1.0 if model.is_given or design.frozen else (1 - np.minimum((1 + t2) / whole.units, 0.7)) ** -2
     residual = float(sample.count @ q)
     optimism = float(sample.count @ (q * growth)) / residual if residual > 0 else 1.0

@@ -36,7 +36,7 @@ from pcreport.interpretation.moves import Baselines
 from pcreport.interpretation.paths import path_tables
 from pcreport.interpretation.pattern import learn_pattern
 from pcreport.interpretation.scenarios import scenario_tables
-from pcreport.interpretation.worked_records import worked_tables
+from pcreport.interpretation.worked_records import known_quartiles, worked_tables
 from pcreport.model.intervals import quantile
 from pcreport.model.model import Model
 from pcreport.validation import crosschecks, diagnostics
@@ -71,9 +71,7 @@ def analyze_dataset(config: Config, dataset: Dataset | None) -> Results:
     """The numbers, which `with_wording` completes. It is withheld here, so that they outlast its edits."""
     config = without_wording(config)
     with ThreadPoolExecutor(1) as beside:
-        checksum = beside.submit(dataset.account.source.sha256) if dataset else None
-        results = _analyze(config, dataset, beside)
-    return results.adding(data=replace(results.facts.data, sha256=checksum.result() if checksum else None))
+        return _analyze(config, dataset, beside)
 
 
 def without_wording(config: Config) -> Config:
@@ -96,12 +94,13 @@ def _analyze(config: Config, dataset: Dataset | None, beside: Executor) -> Resul
     fit = fit_model(config, dataset) if dataset and config.settings.pca else None
     model = fit.model if fit else given_model(config, dataset)
     data, rivals = _prepare(config, dataset, model, fit) if dataset else None, _Rivals()
+    # Work beside these stages goes where they leave a core idle, or need Python least.
+    checksum = beside.submit(dataset.account.source.sha256) if dataset else None
+    results = _describe(Results(config, model), data, fit)
     others: Callable[[], tuple[Tables, RetentionFacts]] | None = None
     if data and fit and not model.design.frozen:
         others = partial(other_components, config, fit, data.training)
-        if data.training.sampled:  # It runs on a sample, which leaves a core idle.
-            others = beside.submit(others).result
-    results = _describe(Results(config, model), data, fit)
+        others = beside.submit(others).result if data.training.sampled else others
     if data and fit and fit.solution:
         progress("Working out intervals")
         results, rivals = _infer(results, data, fit)
@@ -129,6 +128,7 @@ def _analyze(config: Config, dataset: Dataset | None, beside: Executor) -> Resul
         results = results.adding(tables, retention=retention)
     if model.regression:
         results = _cross_check(results, data, fit)
+    results = results.adding(data=replace(results.facts.data, sha256=checksum.result() if checksum else None))
     return _profile(results, data, fit, rivals)
 
 
@@ -231,7 +231,12 @@ def _interpret(results: Results, data: _Data | None, full: Model | None) -> Resu
     baselines = Baselines(results.config, model, data.dataset.rows if data else None)
     scenarios, settings = scenario_tables(baselines, data.moments if data else None, full)
     curves, anchors = curve_tables(baselines, sample, results.facts.data.two_valued)
-    tables = coefficient_tables(model) | scenarios | curves | worked_tables(model, sample)
+    tables = (
+        coefficient_tables(model)
+        | scenarios
+        | curves
+        | worked_tables(model, sample, known_quartiles(results.variables))
+    )
     tables |= path_tables(results.config, model, data.dataset if data else None)
     if sample is not None:
         tables |= factor_tables(model, sample)

@@ -10,6 +10,7 @@ from pcreport.arrays import Array, totals_by
 from pcreport.blocks.block import Block
 from pcreport.design.sampling import FEWEST_RUNS, Sampling
 from pcreport.fitting.predictor import Predictor
+from pcreport.interpretation.pattern import scores_of
 from pcreport.model.model import Model
 from pcreport.model.profile import Metric, Variation
 
@@ -63,7 +64,7 @@ def _independent(model: Model, sample: Block) -> float:
     """From the lag-1 autocorrelation of the periods' mean scores, for the most persistent of them."""
     assert sample.time is not None
     index = np.unique(sample.time, return_inverse=True)[1]
-    scores = model.scores(model.design.matrix(sample).numbers)
+    scores = scores_of(model, sample)
     means = np.array([np.bincount(index, score) for score in scores.T]) / np.bincount(index)
     means -= means.mean(axis=1, keepdims=True)
     lagged = (means[:, 1:] * means[:, :-1]).sum(axis=1) / np.maximum((means**2).sum(axis=1), 1e-300)

@@ -1,17 +1,27 @@
 """A block of rows: the unit on which every statistic is computed."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from pcreport.arrays import Array, Hashes, Indices, Mask, totals_by
+from pcreport.arrays import Array, Hashes, Indices, Mask, rows_of, totals_by
 
+T = TypeVar("T")
 FEWEST_CODED = 7
 """A term with fewer indicators is quicker as plain columns than as codes."""
+
+
+class block_property(cached_property[T]):
+    """Python 3.11's lock is one for all instances, so threads would wait for each other's blocks."""
+
+    def __init__(self, function: Callable[[Any], T]) -> None:
+        super().__init__(function)
+        self.lock = nullcontext()
 
 
 @dataclass(frozen=True)
@@ -27,11 +37,11 @@ class Outcome:
     size: Array
     """Exposure or trials."""
 
-    @cached_property
+    @block_property
     def with_exposure(self) -> Array:
         return self.offset + np.log(self.scale)
 
-    @cached_property
+    @block_property
     def is_weighted(self) -> bool:
         return bool((self.weight != 1).any())
 
@@ -92,7 +102,7 @@ class Block:
             return self.numbers[:, : len(names)]
         return self.numbers[:, [self._position[name] for name in names]]
 
-    @cached_property
+    @block_property
     def _position(self) -> dict[str, int]:
         return {name: j for j, name in enumerate(self.names)}
 
@@ -131,7 +141,7 @@ class Block:
             self._folds[folds] = self.slot % folds
         return self._folds[folds]
 
-    @cached_property
+    @block_property
     def _folds(self) -> dict[int, Indices]:
         return {}
 
@@ -142,9 +152,8 @@ class Block:
             rows = np.flatnonzero(rows)
 
         def pick(values: list[Any]) -> Any:
-            if isinstance(rows, np.ndarray) and values[0].ndim == 2:
-                return values[0].T.take(rows, axis=1).T
-            return values[0][rows]
+            is_table = isinstance(rows, np.ndarray) and values[0].ndim == 2
+            return rows_of(values[0], rows) if is_table else values[0][rows]  # type: ignore[arg-type]
 
         taken: Self = _combine([self], pick)
         return taken

@@ -12,7 +12,8 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from pcreport.blocks.backend import LOCAL, Backend, Handle, Job, Maker
+from pcreport.arrays import Array
+from pcreport.blocks.backend import LOCAL, Backend, Handle, Job, Maker, in_threads
 from pcreport.blocks.block import Block, concatenate
 
 T = TypeVar("T")
@@ -21,7 +22,6 @@ BLOCK_CELLS = 800_000
 MAX_BLOCK_ROWS = 65_536
 MIN_BLOCK_ROWS = 1_024
 _PARTITIONS_PER_BUCKET = 3
-_SMALL_CELLS = 16_000_000
 
 
 def block_rows(columns: int) -> int:
@@ -58,13 +58,6 @@ class Rows:
 
     def __len__(self) -> int:
         return sum(map(sum, self.lengths))
-
-    @property
-    def is_small(self) -> bool:
-        """In this process's memory, with room for a second copy."""
-        if not all(isinstance(own, list) for own in self.partitions):
-            return False
-        return sum(len(block) * block.width for own in self.partitions for block in own) <= _SMALL_CELLS
 
     def head(self) -> "Rows":
         return Rows(self.backend, self.partitions[:1], self.lengths[:1])
@@ -103,6 +96,13 @@ class Rows:
 
     def _made(self, maker: Maker[list[int]], jobs: Sequence[Job]) -> "Rows":
         return Rows.holding(self.backend, self.backend.make(maker, jobs))
+
+
+def in_pieces(function: Callable[[Block], Array], sample: Block) -> Array:
+    """Values of each row, along the last axis. A long sample is shared among the cores."""
+    step = block_rows(sample.width)
+    pieces = [sample.take(slice(at, at + step)) for at in range(0, len(sample), step)]
+    return np.concatenate(list(in_threads(function, pieces)), axis=-1) if pieces[1:] else function(sample)
 
 
 def _total(results: Iterable[T]) -> T:

@@ -34,6 +34,8 @@ ROLES = (
 )
 GROUPINGS = ("cluster", "strata", "time")
 """The roles that say how rows depend on one another. Their values are labels, not quantities."""
+_NEAR_ORIGIN = 30
+"""In SDs."""
 
 
 @dataclass(frozen=True)
@@ -226,8 +228,21 @@ class Design:
             inputs[:, j : j + 1] = term.encode(block)
         return inputs
 
-    def matrix(self, block: Block) -> Matrix:
-        is_coded, factors, plain = [np.zeros(1 + len(self.inputs), dtype=np.bool_)], [], []
+    def uncentred_inputs(self, block: Block) -> tuple[Array, Array]:
+        """Columns, and what is still to be subtracted from them. Where it can, it copies nothing."""
+        if block.has_gaps or not self._can_centre_late:
+            return self.centred_inputs(block), np.zeros(len(self.inputs))
+        return block.columns(self.input_names), self.center[self.input_slice]
+
+    @cached_property
+    def _can_centre_late(self) -> bool:
+        """Taking a mean out of a product loses digits if the mean is large for the spread."""
+        is_near = np.abs(self.center) <= _NEAR_ORIGIN * self.spread
+        return not self._transformed_inputs and bool(is_near[self.input_slice].all())
+
+    def matrix(self, block: Block, with_inputs: bool = True) -> Matrix:
+        first = 1 + len(self.inputs) * with_inputs
+        is_coded, factors, plain = [np.zeros(first, dtype=np.bool_)], [], []
         for part in (part for term in self.covariate_terms for part in term.parts(block)):
             if isinstance(part, Codes) and len(part.center) >= FEWEST_CODED and (part.codes >= 0).all():
                 factors.append(part)
@@ -235,11 +250,12 @@ class Design:
             else:
                 plain.append(part.dense() if isinstance(part, Codes) else part)
                 is_coded.append(np.zeros(plain[-1].shape[1], dtype=np.bool_))
-        numbers = np.empty((len(block), len(is_coded[0]) + sum(own.shape[1] for own in plain)), order="F")
+        numbers = np.empty((len(block), first + sum(own.shape[1] for own in plain)), order="F")
         numbers[:, 0] = 1
-        self.centred_inputs(block, numbers[:, self.input_slice])
+        if with_inputs:
+            self.centred_inputs(block, numbers[:, self.input_slice])
         if plain:
-            np.concatenate(plain, axis=1, out=numbers[:, self.covariate_slice])
+            np.concatenate(plain, axis=1, out=numbers[:, first:])
         shaped = {v.name: block.column(v.name) for v in self.covariates if v.bands or v.knots}
         return replace(Matrix.of(numbers, np.concatenate(is_coded), factors), shaped=shaped)
 

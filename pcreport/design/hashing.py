@@ -14,6 +14,8 @@ from pcreport.design.design import GROUPINGS, Design
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _COPIES_HASHED_SINGLY = 500
 _MIN_SLOTS = 20
+_HASHED_CELLS = 400_000
+"""At a time. Threads that make many short calls to NumPy mostly wait for one another."""
 
 
 def mix(values: Hashes) -> Hashes:
@@ -49,17 +51,18 @@ def _row_hashes(design: Design, seed: int, block: Block) -> Hashes:
     ordered = sorted(variables.values(), key=lambda variable: (variable.name.casefold(), variable.name))
     multipliers = mix(np.arange(len(ordered), dtype=np.uint64)) | np.uint64(1)
     total = np.zeros(len(block), dtype=np.uint64) if block.cluster is None else block.cluster.copy()
-    for variable, multiplier in zip(ordered, multipliers, strict=True):
-        if variable.levels:
-            values = block.categories[variable.name].codes.astype(np.float64)
-        else:
-            values = block.column(variable.name) + 0.0
+    for start in range(0, len(ordered), step := max(1, _HASHED_CELLS // max(len(block), 1))):
+        columns = [
+            block.categories[v.name].codes if v.levels else block.column(v.name)
+            for v in ordered[start : start + step]
+        ]
+        values = np.array(columns, dtype=np.float64)
+        values += 0.0  # Or -0 would differ from 0.
         if block.has_gaps:
             values[np.isnan(values)] = np.inf
         bits = to_ten_digits(values)
         bits ^= bits >> np.uint64(31)
-        bits *= multiplier
-        total += bits
+        total += np.einsum("j,ji->i", multipliers[start : start + step], bits)
     return mix(mix(total) ^ _salt(seed))
 
 
@@ -70,6 +73,8 @@ def _hashes_and_counts(design: Design, seed: int, block: Block) -> tuple[Hashes,
 def number_copies(hashes: Hashes, counts: Array | None) -> None:
     """Adds to each hash the number of identical rows before it. Identical rows are interchangeable,
     so the result is the same in any order, and yet they do not all land in one fold."""
+    if np.diff(np.sort(hashes)).all():  # A sort takes a fifth of the time of finding the order.
+        return
     order = np.argsort(hashes)
     repeats = np.diff(hashes[order]) == 0
     involved = np.append(repeats, False) | np.insert(repeats, 0, False)
@@ -130,7 +135,6 @@ def _sampled(share: float, block: Block) -> Block:
 
 def sample(rows: Rows, size: int) -> Block:
     """All rows, or about `size` of them, in an order that depends on their values alone."""
-    total = len(rows)
-    chosen = rows.gather(partial(_sampled, size / total))
+    chosen = rows.gather(partial(_sampled, size / len(rows)))
     assert chosen.copy is not None
     return chosen.take(np.argsort(chosen.copy, kind="stable"))

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import combinations_with_replacement
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pcreport.arrays import Array, Indices, Mask, totals_by
+from pcreport.arrays import Array, Indices, Mask, rows_of, totals_by
+from pcreport.blocks.block import block_property
 from pcreport.design.sandwich import CodeLayout, Sandwich, joined
 
 
@@ -42,16 +43,15 @@ def _full_rows(rows: int, factors: int) -> tuple[Array, NDArray[np.int32]]:
 @dataclass(frozen=True)
 class _Indicators:
     layout: CodeLayout
-    codes: NDArray[np.int32]
-    """A row for each factor."""
+    codes: Sequence[Any]
+    """Of each factor, in whatever integers they came."""
     values: tuple[Array | None, ...]
 
     @classmethod
     def of(cls, factors: Sequence[Codes]) -> Self:
         edges = np.cumsum([0, *(len(factor.center) + 1 for factor in factors)])
         layout = CodeLayout(edges, np.concatenate([factor.center for factor in factors]))
-        codes = np.array([factor.codes for factor in factors], dtype=np.int32)
-        return cls(layout, codes, tuple(factor.values for factor in factors))
+        return cls(layout, [factor.codes for factor in factors], tuple(factor.values for factor in factors))
 
     def weighed(self, weights: Array, *factors: int) -> Array:
         """Times the values of these factors, where they have any."""
@@ -59,11 +59,13 @@ class _Indicators:
             weights = weights if values is None else weights * values
         return weights
 
-    @cached_property
+    @block_property
     def sparse(self) -> Any:
         from scipy.sparse import csr_array
 
-        columns = np.stack(list(self.codes + self.layout.edges[:-1, None].astype(np.int32)), axis=1)
+        columns = np.empty((len(self.codes[0]), len(self.codes)), dtype=np.int32)
+        for j, (codes, start) in enumerate(zip(self.codes, self.layout.edges.astype(np.int32), strict=False)):
+            np.add(codes, start, out=columns[:, j], casting="unsafe")
         entries, rows = _full_rows(*columns.shape)
         if any(values is not None for values in self.values):
             entries = np.column_stack([entries[:, 0] if own is None else own for own in self.values])
@@ -71,7 +73,7 @@ class _Indicators:
             (entries.ravel(), columns.ravel(), rows), shape=(len(columns), self.layout.edges[-1])
         )
 
-    @cached_property
+    @block_property
     def _transposed(self) -> Any:
         return self.sparse.T
 
@@ -159,9 +161,10 @@ class Matrix:
         assert self._indicators is not None
         return joined(self.is_coded, self._indicators.layout, plain, by_level)
 
-    def sandwich(self, weights: Array) -> Sandwich:
+    def sandwich(self, weights: Array, is_spare: bool = False) -> Sandwich:
+        """A spare matrix may be overwritten, which keeps the work in the cache."""
         if self._indicators is None and weights.min(initial=0) >= 0:
-            rooted = self.numbers.T * np.sqrt(weights)
+            rooted = np.multiply(self.numbers.T, np.sqrt(weights), out=self.numbers.T if is_spare else None)
             return Sandwich([rooted @ rooted.T], self.is_coded, None)
         weighted = self.numbers.T * weights
         pieces, indicators = [weighted @ self.numbers], self._indicators
@@ -185,25 +188,24 @@ class Matrix:
                 values += 2 * indicators.weighed(levels.take(a * len(levels) + b), i, j)
         return np.asarray(np.maximum(values, 0))
 
-    def take(self, rows: Indices) -> "Matrix":
+    def take(self, rows: Indices | slice) -> "Matrix":
         coded = self._indicators
         coded = coded and _Indicators(
             coded.layout,
-            coded.codes.take(rows, axis=1),
+            [own[rows] for own in coded.codes],
             tuple(own if own is None else own[rows] for own in coded.values),
         )
-        return Matrix(self.numbers[rows], self.is_coded, coded)
+        numbers = self.numbers[rows] if isinstance(rows, slice) else rows_of(self.numbers, rows)
+        return Matrix(numbers, self.is_coded, coded)
 
-    def projected(self, projection: Array, with_covariates: bool = True) -> "Matrix":
-        """With scores in place of the inputs."""
-        p, k = projection.shape
-        rest = self.numbers[:, 1 + p :] if with_covariates else self.numbers[:, :0]
-        numbers = np.empty((len(self), 1 + k + rest.shape[1]), order="F")
-        numbers[:, 0], numbers[:, 1 + k :] = 1, rest
-        np.matmul(projection.T, self.numbers[:, 1 : 1 + p].T, out=numbers[:, 1 : 1 + k].T)
-        if not with_covariates:
-            return Matrix.of(numbers)
-        return Matrix(numbers, np.append([False] * (1 + k), self.is_coded[1 + p :]), self._indicators)
+    def widened(self, count: int, with_covariates: bool = True) -> tuple["Matrix", Array]:
+        """With room for more columns after the constant, and that room, for the caller to fill."""
+        rest = self.numbers[:, 1:] if with_covariates else self.numbers[:, :0]
+        numbers = np.empty((len(self), 1 + count + rest.shape[1]), order="F")
+        numbers[:, 0], numbers[:, 1 + count :] = 1, rest
+        is_coded = np.concatenate([np.zeros(count, dtype=np.bool_), self.is_coded])
+        matrix = Matrix(numbers, is_coded, self._indicators) if with_covariates else Matrix.of(numbers)
+        return matrix, numbers[:, 1 : 1 + count]
 
     def dense(self) -> Array:
         if self._indicators is None:

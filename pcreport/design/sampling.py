@@ -66,12 +66,14 @@ Split = Fold | Window
 LeftOut = Split | Unit
 
 
-def remaining(block: Block, left_out: LeftOut | None) -> Array:
+def remaining(block: Block, left_out: LeftOut) -> Array:
     """How many times each row still counts."""
-    if left_out is None:
-        return block.count
-    (rows, removed), count = left_out.removed(block), block.count.copy()
-    count[rows] -= removed
+    return without(block, left_out.removed(block))
+
+
+def without(block: Block, removed: Removed) -> Array:
+    count = block.count.copy()
+    count[removed[0]] -= removed[1]
     return count
 
 

@@ -97,7 +97,8 @@ class Variable:
         return evaluate(self.transform, {"x": values}) if self.transform else values
 
     def filled(self, values: Array) -> Array:
-        return values if self.stand_in is None else np.where(np.isnan(values), self.stand_in, values)
+        gaps = np.isnan(values)
+        return np.where(gaps, self.stand_in, values) if self.stand_in is not None and gaps.any() else values
 
     @property
     def kind(self) -> Kind:

@@ -55,9 +55,7 @@ def fit_model(config: Config, dataset: Dataset) -> Fit:
 
     problem_to_fit = Problem(design, family_of(settings.model), components)
     try:
-        solution = run(
-            rows, estimate(problem_to_fit, _pilot_start(rows, problem_to_fit), EXACT), keeps_scores=True
-        )
+        solution = run(rows, estimate(problem_to_fit, _pilot_start(rows, problem_to_fit), EXACT))
     except FitError as error:
         raise explain(error, problem_to_fit, rows, config) from None
     return Fit(with_solution(model, solution), spectrum, solution, cv_curve)

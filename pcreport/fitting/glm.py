@@ -1,5 +1,6 @@
 """Maximum likelihood for a GLM, by Newton's method on sums over blocks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal
@@ -19,6 +20,7 @@ SIDE_FIT = 1e-5
 MAX_STEPS = 100
 MAX_THETA = 1e6
 _MANY_ROWS, _SMALL_MOVE = 20_000, 0.005
+_COSTLY_ROWS = 200_000
 _RUNAWAY_STEP = 0.01
 _EDGE_MARGIN = 1e-10
 
@@ -64,15 +66,19 @@ def solve(problem: Problem, start: Array | None = None, tolerance: float = SIDE_
 
 def start_at_the_mean(problem: Problem) -> Task[Array]:
     parameters = np.zeros(problem.size)
-    weight, response, scale, offset = yield partial(_start_sums, problem)
-    with np.errstate(all="ignore"):
-        if problem.family.link == "log":
-            parameters[0] = np.log(response / scale) - _usual_offset(problem)
-        else:
-            parameters[0] = problem.family.curve.of_mean(response / weight) - offset / weight
+    parameters[:1] = yield from mean_levels([problem])
     if not np.isfinite(parameters[0]):
         raise FitError("infinite", np.eye(problem.size)[0])
     return parameters
+
+
+def mean_levels(problems: Sequence[Problem]) -> Task[Array]:
+    """The constant that gives the mean response, for problems that differ in their rows."""
+    weight, response, scale, offset = yield partial(_start_sums, problems)
+    with np.errstate(all="ignore"):
+        if problems[0].family.link == "log":
+            return np.asarray(np.log(response / scale) - _usual_offset(problems[0]))
+        return np.asarray(problems[0].family.curve.of_mean(response / weight) - offset / weight)
 
 
 def _start_at_the_data(problem: Problem) -> Task[Array]:
@@ -103,7 +109,7 @@ def _newton(problem: Problem, parameters: Array, tolerance: float) -> Task[Solut
     family, spread = problem.family, problem.term_spread
     is_linear = (family.name, family.link) == ("gaussian", "identity")
     step, first, previous, observed = np.zeros_like(parameters), None, np.inf, True
-    met_edge, step_for, keeps_information = False, None, False
+    met_edge, step_for, keeps_information, last_gain = False, None, False, 0.0
     for _ in range(MAX_STEPS):
         n, deviance, score, information = yield partial(
             _step_sums, problem, parameters, observed, keeps_information
@@ -125,10 +131,13 @@ def _newton(problem: Problem, parameters: Array, tolerance: float) -> Task[Solut
         first = deviance if first is None else first
         step, previous, observed = step_for(score), deviance, True
         parameters, gain, stride = parameters + step, float(step @ score), np.abs(step * spread).max()
+        # Newton's method squares the error, so a costly pass that would only confirm it is spared.
+        is_slight = n >= _COSTLY_ROWS and not keeps_information and stride < tolerance**0.25 / 10
+        left = min(gain, 10 * gain * (gain / last_gain) ** 2) if is_slight and last_gain > 0 else gain
         # The information hardly changes over a step that moves no row's linear predictor far.
-        keeps_information = n >= _MANY_ROWS and stride < _SMALL_MOVE
+        keeps_information, last_gain = n >= _MANY_ROWS and stride < _SMALL_MOVE, gain
         running = family.curve.saturates and stride > _RUNAWAY_STEP
-        settled = gain <= tolerance * deviance / n or stride <= 1e-10 * np.abs(parameters * spread).max()
+        settled = left <= tolerance * deviance / n or stride <= 1e-10 * np.abs(parameters * spread).max()
         if (settled and not running) or (is_linear and tolerance == SIDE_FIT):
             if family.has_edge and (yield partial(_rows_at_edge, problem, parameters, step)):
                 raise FitError("convergence", step * spread)
@@ -146,11 +155,12 @@ def _weakest_direction(information: Array) -> Array:
     return direction
 
 
-def _start_sums(problem: Problem, view: View) -> Array:
-    outcome, offset = view.block.observed, full_offset(view.block, problem.design)
-    weight = problem.counts(view.block) * outcome.weight
-    scale = weight @ np.exp(offset - _usual_offset(problem))
-    return np.array([weight.sum(), weight @ outcome.y, scale, weight @ offset])
+def _start_sums(problems: Sequence[Problem], view: View) -> Array:
+    outcome, design = view.block.observed, problems[0].design
+    shift = np.exp(outcome.offset - _usual_offset(problems[0])) if design.offset else 1
+    values = [np.ones(len(view.block)), outcome.y, outcome.scale * shift, full_offset(view.block, design)]
+    weighted = np.array(values) * outcome.weight
+    return np.transpose([weighted @ problem.counts(view) for problem in problems])
 
 
 def _usual_offset(problem: Problem) -> float:
@@ -163,7 +173,7 @@ def _working_sums(problem: Problem, view: View) -> tuple[Sandwich, Array]:
     if family.is_proportion:
         mean = (outcome.weight * outcome.y + 0.5) / (outcome.weight + 1)
     eta, slope = family.curve.of_mean(mean), family.curve.slope
-    weight = problem.counts(block) * outcome.weight * slope(eta, mean) ** 2 / family.variance(mean)
+    weight = problem.counts(view) * outcome.weight * slope(eta, mean) ** 2 / family.variance(mean)
     working = eta + (outcome.y - mean) / slope(eta, mean) - full_offset(block, problem.design)
     # A Gaussian response may lie where the link has no value.
     usable, terms = np.isfinite(weight * working), problem.state(view, np.zeros(problem.size)).terms

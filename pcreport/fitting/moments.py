@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from pcreport.arrays import Array
+from pcreport.arrays import Array, rows_of
 from pcreport.fitting.inverse import cholesky
 
 _SLOW_EIGEN = 200
@@ -74,18 +74,19 @@ class Moments:
     """Of the deviations from the mean."""
 
     @classmethod
-    def of(cls, values: Array, count: Array, wide: bool) -> Self | None:
+    def of(cls, values: Array, count: Array, wide: bool, origin: Array | float = 0.0) -> Self | None:
+        """Of the values less the origin."""
         present = np.flatnonzero(count)
         if not len(present):
             return None
         if len(present) < len(count):
-            values, count = values.T.take(present, axis=1).T, count[present]
+            values, count = rows_of(values, present), count[present]
         n = float(count.sum())
         mean = count @ values / n
         deviations = values - mean
         if (count != 1).any():
             deviations *= np.sqrt(count)[:, None]
-        return cls(n, mean, Gram.of(deviations, wide))
+        return cls(n, mean - origin, Gram.of(deviations, wide))
 
     def __add__(self, other: "Moments") -> "Moments":
         n, gap = self.n + other.n, other.mean - self.mean

@@ -4,10 +4,11 @@ A task is a generator. It yields a request, which is a function of one block, an
 function over all blocks. Ten folds then cost as many passes as one, and a block's matrix is built once.
 """
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate, pairwise
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -16,34 +17,46 @@ from pcreport.arrays import Array
 from pcreport.blocks.block import Block
 from pcreport.blocks.rows import Rows
 from pcreport.design.design import Design
+from pcreport.design.features import FeatureColumns
 from pcreport.design.matrix import Matrix
 from pcreport.design.sampling import Fold, LeftOut
 from pcreport.design.units import Removed
 
 T = TypeVar("T")
-_Scored = tuple[Design, Array, bool, Matrix]
 
 
 @dataclass
 class View:
-    """A block, and its matrix under the design that was last asked for."""
+    """A block, and what was last worked out from it, which the next request of a pass may need too."""
 
     block: Block
-    scored: _Scored | None = field(default=None, repr=False)
-    _last: tuple[Design, Matrix] | None = field(default=None, repr=False)
+    _features: tuple[Design, FeatureColumns] | None = field(default=None, repr=False)
+    _scored: tuple[Design, Array, bool, Matrix] | None = field(default=None, repr=False)
+    _pieces: tuple[Design, Sequence[LeftOut | None], list[Matrix]] | None = field(default=None, repr=False)
     _folds: dict[Fold, Removed] = field(default_factory=dict, repr=False)
 
-    def matrix(self, design: Design) -> Matrix:
-        if self._last is None or self._last[0] is not design:
-            self._last = (design, design.matrix(self.block))
-        return self._last[1]
+    def features(self, design: Design) -> FeatureColumns:
+        if self._features is None or self._features[0] is not design:
+            self._features = (design, FeatureColumns.of(design, self.block))
+        return self._features[1]
 
     def projected(self, design: Design, projection: Array, with_covariates: bool) -> Matrix:
-        last = self.scored
+        last = self._scored
         if not (last and last[0] is design and last[1] is projection and last[2] == with_covariates):
-            matrix = self.matrix(design).projected(projection, with_covariates)
-            last = self.scored = (design, projection, with_covariates, matrix)
+            matrix = self.features(design).projected(projection, with_covariates)
+            last = self._scored = (design, projection, with_covariates, matrix)
         return last[3]
+
+    def pieces(self, design: Design, subsets: Sequence[LeftOut | None]) -> Iterable[Matrix]:
+        """The features of the rows that each leaves out. Folds are picked in one go, which is far quicker."""
+        if not (self._pieces and self._pieces[0] is design and self._pieces[1] == subsets):
+            whole = self.features(design).whole
+            if not all(isinstance(subset, Fold) for subset in subsets):
+                return (whole.take(self.removed(subset)[0]) for subset in subsets)
+            rows = [self.removed(subset)[0] for subset in subsets]
+            picked, edges = whole.take(np.concatenate(rows)), accumulate(map(len, rows), initial=0)
+            self._pieces = (design, subsets, [picked.take(slice(*ends)) for ends in pairwise(edges)])
+        return self._pieces[2]
 
     def removed(self, left_out: LeftOut | None) -> Removed:
         if left_out is None:
@@ -73,28 +86,23 @@ def together(tasks: Sequence[Task[T]]) -> Task[list[T]]:
     return [results[i] for i in range(len(tasks))]
 
 
-def run(rows: Rows, task: Task[T], keeps_scores: bool = False) -> T:
-    """For a task of one problem, `keeps_scores` forms them only once where there is room."""
-    answer, kept = None, dict[int, _Scored | None]() if keeps_scores and rows.is_small else None
+def run(rows: Rows, task: Task[T]) -> T:
+    answer = None
     while True:
         try:
             request = task.send(answer)
         except StopIteration as finished:
             return cast(T, finished.value)
-        answer = rows.sum(partial(_answer, request, kept))
+        answer = rows.sum(partial(_answer, request))
 
 
 def _answers(requests: dict[int, Request], view: View) -> dict[int, Any]:
     return {i: request(view) for i, request in requests.items()}
 
 
-def _answer(request: Request, kept: dict[int, _Scored | None] | None, block: Block) -> Any:
-    view = View(block, kept.get(id(block)) if kept else None)
+def _answer(request: Request, block: Block) -> Any:
     with np.errstate(all="ignore"):
-        answer = request(view)
-    if kept is not None:
-        kept[id(block)] = view.scored
-    return answer
+        return request(View(block))
 
 
 class NotEstimableError(Exception):

@@ -87,7 +87,8 @@ def is_wide(rows: Rows, design: Design) -> bool:
 
 
 def _block_moments(design: Design, wide: bool, block: Block) -> Moments | None:
-    return Moments.of(design.centred_inputs(block), block.mass, wide)
+    inputs, origin = design.uncentred_inputs(block)
+    return Moments.of(inputs, block.mass, wide, origin)
 
 
 def input_moments(rows: Rows, design: Design) -> Moments:

@@ -42,9 +42,9 @@ class Predictor:
         view, eta = View(block), np.empty((len(self.names), len(block)))
         for fold, (design, coefficients) in self.fits.items():
             if fold is None:
-                return view.matrix(design).times(coefficients)
+                return view.features(design).times(coefficients)
             rows = np.flatnonzero(fold.held(block))
-            eta[:, rows] = view.matrix(design).take(rows).times(coefficients)
+            eta[:, rows] = view.features(design).whole.take(rows).times(coefficients)
         return eta
 
     def applied_to(self, sampling: Sampling) -> tuple["Predictor", Sampling]:

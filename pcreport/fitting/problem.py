@@ -8,8 +8,9 @@ import numpy as np
 from pcreport.arrays import Array
 from pcreport.blocks.block import Block
 from pcreport.design.design import Design
+from pcreport.design.features import FeatureColumns
 from pcreport.design.matrix import Matrix
-from pcreport.design.sampling import LeftOut, remaining
+from pcreport.design.sampling import LeftOut, without
 from pcreport.design.sandwich import Sandwich, with_scores
 from pcreport.fitting.passes import View
 from pcreport.model.components import Components
@@ -31,8 +32,8 @@ class TermColumns:
     view: View
 
     @property
-    def features(self) -> Matrix:
-        return self.view.matrix(self.problem.design)
+    def features(self) -> FeatureColumns:
+        return self.view.features(self.problem.design)
 
     @property
     def formed(self) -> Matrix:
@@ -134,8 +135,8 @@ class Problem:
         scores = (coefficients[design.input_slice] * components.scale) @ components.directions
         return np.concatenate([coefficients[:1], scores, coefficients[design.covariate_slice]])[: self.size]
 
-    def counts(self, block: Block) -> Array:
-        return remaining(block, self.left_out)
+    def counts(self, view: View) -> Array:
+        return view.block.count if self.left_out is None else without(view.block, view.removed(self.left_out))
 
     def from_features(self, sums: Array) -> Array:
         """Sums over the features as sums over the parameters' terms: the transpose of `coefficients`."""
@@ -144,7 +145,7 @@ class Problem:
     def state(self, view: View, parameters: Array) -> State:
         block, terms = view.block, TermColumns(self, view)
         eta = terms.times(parameters) + full_offset(block, self.design)
-        count = self.counts(block)
+        count = self.counts(view)
         if self.left_out is not None:
             # A row that is left out must not be able to overflow or to leave the link's range.
             eta[count == 0] = self.family.curve.of_mean(0.5)

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import accumulate
 
+import numpy as np
+
+from pcreport.arrays import rows_of
 from pcreport.blocks.block import Block
 from pcreport.blocks.rows import Rows, add
 from pcreport.blocks.summary import Summary
@@ -54,7 +57,7 @@ def relearn(
         if has_gaps or wide or not all(map(_is_apart, batch)):
             moments = rows.sum(partial(_moments_one_by_one, designs, batch, wide))
         else:
-            moments = rows.sum(partial(_moments_from_pieces, design, batch))
+            moments = _without_each(*rows.sum(partial(_moments_of_pieces, design, batch)))
         yield [Relearned(s, d, m, scaled, most) for s, d, m in zip(batch, designs, moments, strict=True) if m]
 
 
@@ -99,16 +102,23 @@ def _moments_one_by_one(
     )
 
 
-def _moments_from_pieces(
+def _moments_of_pieces(
     design: Design, subsets: Sequence[LeftOut], block: Block
 ) -> tuple[Moments | None, ...]:
+    """Of the rows that no subset holds, and then of each subset's."""
+    removed, rest, masses = [subset.removed(block) for subset in subsets], block.mass.copy(), []
+    for rows, count in removed:
+        masses.append(count if block.sampling_weight is None else count * block.sampling_weight[rows])
+        rest[rows] -= masses[-1]
+    order = np.concatenate([others := np.flatnonzero(rest), *(rows for rows, _ in removed)])
+    masses.insert(0, rest[others])
+    inputs, origin = design.uncentred_inputs(block)
+    pieces = np.split(rows_of(inputs, order), np.cumsum(list(map(len, masses))))
+    return tuple(Moments.of(own, mass, False, origin) for own, mass in zip(pieces, masses, strict=False))
+
+
+def _without_each(rest: Moments | None, *pieces: Moments | None) -> tuple[Moments | None, ...]:
     """Adds up the other subsets' moments. Subtracting from the total would let a left-out outlier leak in."""
-    inputs, rest, pieces = design.centred_inputs(block), block.mass.copy(), []
-    for subset in subsets:
-        rows, removed = subset.removed(block)
-        mass = removed if block.sampling_weight is None else removed * block.sampling_weight[rows]
-        rest[rows] -= mass
-        pieces.append(Moments.of(inputs.T.take(rows, axis=1).T, mass, False))
-    before = list(accumulate([Moments.of(inputs, rest, False), *pieces[:-1]], add))
+    before = list(accumulate([rest, *pieces[:-1]], add))
     after = [*reversed(list(accumulate(reversed(pieces[1:]), add))), None]
     return tuple(map(add, before, after))

@@ -132,6 +132,12 @@ class Influence:
     def of_units(self, block: Block) -> tuple[Indices, Array, Array]:
         """Each unit's first row; its influence on the jackknife's quantities; and the directions of the
         parameters that rest on one unit alone, each one standard error long at dispersion 1."""
+        starts, causes, alone = self.causes(block)
+        is_long = self.pca.n > _ROWS_PER_CAUSE * len(causes)
+        return starts, (self.composed @ causes if is_long else self._of_causes(causes)).T, alone
+
+    def causes(self, block: Block) -> tuple[Indices, Array, Array]:
+        """The same, but with what the influences are linear in, as a column for each unit."""
         view, starts = View(block), unit_starts(block)
         state, size = self.solution.problem.state(view, self.solution.parameters), len(self.root)
         whitened, causes = state.terms.formed.times(self.root).T, self._products(view, size)
@@ -141,8 +147,7 @@ class Influence:
             causes = unit_sums(starts, block.count, causes.T).T
             own, alone = _own_step_of_clusters(whitened, state, starts)
         causes[:size] = own.T
-        is_long = self.pca.n > _ROWS_PER_CAUSE * len(causes)
-        return starts, (self._composed @ causes if is_long else self._of_causes(causes)).T, alone @ self.root
+        return starts, causes, alone @ self.root
 
     def pulls(self, view: View) -> Array:
         return self.pca.pulls(self._products(view, 0))
@@ -162,7 +167,7 @@ class Influence:
         return self.quantities(causes[: len(self.root)], self.pca.pulls(causes[len(self.root) :]))
 
     @cached_property
-    def _composed(self) -> Array:
+    def composed(self) -> Array:
         """All the linear steps as one matrix."""
         return self._of_causes(np.eye(len(self.root) + self.pca.size))
 
@@ -190,19 +195,22 @@ class Influence:
 
 
 def _standardized(solution: Solution, view: View) -> Array:
-    design = solution.problem.design
-    return view.matrix(design).numbers[:, design.input_slice] / solution.problem.components.scale
+    features = view.features(solution.problem.design)
+    z: Array = features.inputs - features.origin
+    z *= 1 / solution.problem.components.scale
+    return z
 
 
 def _totals(solution: Solution, block: Block) -> tuple[Sandwich | None, Array, Array]:
     view = View(block)
     state, z = solution.problem.state(view, solution.parameters), _standardized(solution, view)
-    cross = state.terms.formed.transposed_times(z.T * (state.count * state.observed)).T
+    g = (state.count * state.score) @ z
+    z *= (state.count * state.observed)[:, None]
     # The summary has the expected information, which a canonical link makes the observed one.
     return (
         None if solution.problem.family.is_canonical else state.information(True),
-        cross,
-        (state.count * state.score) @ z,
+        state.terms.formed.transposed_times(z.T).T,
+        g,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pcreport.arrays import Array
+from pcreport.arrays import Array, rows_of
 from pcreport.blocks.block import Block
 from pcreport.blocks.rows import Rows
 from pcreport.blocks.summary import Summary
@@ -187,8 +187,11 @@ def _group_summaries(
     (codes, levels), values, found = group_codes(group, block), block.columns(names), {}
     for i, level in enumerate(levels):
         rows = np.flatnonzero(codes == i)
-        own = values.T.take(rows, axis=1).T
-        found[level] = (Summary.of(own, block.mass[rows]), block.count[rows] @ ~np.isnan(own))
+        summary = Summary.of(own := rows_of(values, rows), block.mass[rows])
+        found[level] = (
+            summary,
+            summary.n if block.sampling_weight is None else block.count[rows] @ ~np.isnan(own),
+        )
     return found
 
 

@@ -32,6 +32,8 @@ class SideDesign(Design):
         kept = {own.name: getattr(design, own.name) for own in fields(Design)}
         return replace(cls(**kept, encode=encode), inputs=inputs)
 
+    _can_centre_late = False
+
     def centred_inputs(self, block: Block, out: Array | None = None) -> Array:
         return np.asarray(np.positive(self.encode(block), out=out))
 

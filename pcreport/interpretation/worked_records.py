@@ -1,5 +1,6 @@
 """Made-up records at stated quantiles, taken step by step from raw inputs to the prediction."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from statistics import NormalDist
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pcreport.arrays import Array
 from pcreport.blocks.block import Block
 from pcreport.design.variable import Variable
 from pcreport.frames import Tables, quantiles, rounded, stacked
@@ -17,8 +19,10 @@ QUANTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75}
 """Without data, those of a normal distribution."""
 
 
-def _values(variable: Variable, sample: Block | None) -> list[float]:
-    if sample is not None:
+def _values(variable: Variable, sample: Block | None, known: Mapping[Any, Array]) -> list[float]:
+    if variable.name in known:
+        exact = known[variable.name]
+    elif sample is not None:
         exact = quantiles(variable.filled(sample.column(variable.name)), sample.mass, QUANTILES.values())
     elif variable.mean is not None and variable.sd:
         exact = np.array(
@@ -31,13 +35,20 @@ def _values(variable: Variable, sample: Block | None) -> list[float]:
     return values
 
 
+def known_quartiles(dictionary: pd.DataFrame) -> dict[Any, Array]:
+    """Of the predictors that have no gaps to fill."""
+    complete = dictionary[(dictionary["missing"] == 0) & dictionary["role"].isin(("input", "covariate"))]
+    return dict(zip(complete["variable"], complete[list(QUANTILES)].to_numpy(float), strict=True))
+
+
 def _levels(variable: Variable) -> list[str]:
     """The commonest levels, in turn."""
     by_share = np.argsort(np.negative(variable.shares), kind="stable")
     return [variable.levels[by_share[i % len(by_share)]] for i in range(len(QUANTILES))]
 
 
-def worked_tables(model: Model, sample: Block | None) -> Tables:
+def worked_tables(model: Model, sample: Block | None, known: Mapping[Any, Array] | None = None) -> Tables:
+    """`known` holds the quartiles that need not be worked out again."""
     design, names = model.design, list(QUANTILES)
     levels = {v.name: _levels(v) for v in design.covariates if v.kind == "category"}
     block = design.mean_record().take(np.zeros(len(names), dtype=np.intp))
@@ -45,7 +56,7 @@ def worked_tables(model: Model, sample: Block | None) -> Tables:
     block = design.with_formulas(
         replace(
             block,
-            numbers=np.array([_values(variable, sample) for variable in numeric]).T,
+            numbers=np.array([_values(variable, sample, known or {}) for variable in numeric]).T,
             categories={
                 name: design.predictors[name].coded(pd.Categorical(own)) for name, own in levels.items()
             },

@@ -12,6 +12,7 @@ from pcreport.arrays import Array, Mask
 from pcreport.blocks.block import Block
 from pcreport.config.expressions import parse
 from pcreport.design.design import Design
+from pcreport.design.features import FeatureColumns
 from pcreport.design.matrix import Matrix
 from pcreport.design.new_rows import read_records
 from pcreport.errors import InputError
@@ -153,7 +154,7 @@ class Model:
 
     def linear_predictor(self, block: Block) -> Array:
         """Without the offset."""
-        return self.design.matrix(block).times(self.coefficients)
+        return FeatureColumns.of(self.design, block).times(self.coefficients)
 
     def rates(self, block: Block) -> Array:
         """Each row's mean per unit of exposure."""

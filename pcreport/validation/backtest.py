@@ -81,7 +81,7 @@ def _predicted_totals(predictor: Predictor, periods: Array, block: Block) -> tup
     for window, (design, coefficients) in predictor.fits.items():
         ahead = _span(periods, window)
         rows = np.flatnonzero((period >= ahead.start) & (period < ahead.stop))
-        eta = view.matrix(design).take(rows).times(coefficients[0]) + block.observed.offset[rows]
+        eta = view.features(design).whole.take(rows).times(coefficients[0]) + block.observed.offset[rows]
         amounts = block.volume[rows] * predictor.family.mean(eta)
         totals.append(totals_by(period[rows] - ahead.start, amounts, ahead.stop - ahead.start))
     return tuple(totals)

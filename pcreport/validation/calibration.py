@@ -49,8 +49,10 @@ class Banding:
 
 def _equal_cuts(values: Array, weight: Array, bins: int) -> tuple[Array, Array]:
     """The distinct values on each side of the cuts that part the weight most evenly."""
-    distinct, which = np.unique(values, return_inverse=True)
-    shares = np.cumsum(np.bincount(which, weight)) / weight.sum()
+    distinct, sizes = np.unique(values, return_counts=True)
+    if (weight != 1).any():
+        sizes = np.add.reduceat(weight[np.argsort(values)], np.cumsum(sizes) - sizes)
+    shares = np.cumsum(sizes) / weight.sum()
     last = np.searchsorted(shares, np.arange(1, bins) / bins - 1e-9)
     last = np.unique(np.minimum(last, len(distinct) - 2)) if len(distinct) > 1 else last[:0]
     return distinct[last], distinct[last + 1]

@@ -1,6 +1,7 @@
 """Measures of the fitted GLM that the findings and the report draw on."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -88,7 +89,7 @@ def association_table(model: Model, sample: Block, units: float) -> pd.DataFrame
     x = design.centred_inputs(sample)
     x -= weight @ x
     y = y - weight @ y
-    size = np.sqrt((weight @ x**2) * (weight @ y**2))
+    size = np.sqrt(np.einsum("i,ij,ij->j", weight, x, x) * (weight @ y**2))
     r = (
         (weight * y)
         @ x
@@ -99,15 +100,15 @@ def association_table(model: Model, sample: Block, units: float) -> pd.DataFrame
     return pd.DataFrame({"variable": design.input_names, "correlation": r, "statistic": statistic})
 
 
-def _response_sums(block: Block) -> Array:
-    return np.array([block.volume @ (block.observed.y / block.observed.scale), block.volume.sum()])
+def _rate_sums(model: Model, block: Block) -> Array:
+    """Predicted, observed, and the exposure."""
+    rates = model.rates(block), block.observed.y / block.observed.scale
+    return np.array([*(block.volume @ own for own in rates), block.volume.sum()])
 
 
 def baseline_table(model: Model, rows: Rows) -> pd.DataFrame:
     """The prediction at the means, the average prediction, and the average response."""
-    eta = [
-        averages(model, records, [Move()])[0].eta for records in (Rows.of([model.design.mean_record()]), rows)
-    ]
-    response, weight = rows.sum(_response_sums)
-    estimates = [*model.family.mean(np.array(eta)), response / weight]
+    eta = averages(model, Rows.of([model.design.mean_record()]), [Move()])[0].eta
+    *totals, exposure = rows.sum(partial(_rate_sums, model))
+    estimates = [*model.family.mean(np.array([eta])), *np.divide(totals, exposure)]
     return pd.DataFrame({"baseline": ["means", "observed", "sample"], "estimate": estimates})

@@ -43,7 +43,6 @@ def test_products_are_those_of_the_dummies(seed):
         (matrix.transposed_times(w), w @ x),
         ((halves[0] + halves[1]).whole(), (x.T * w) @ x),
         (matrix.totals(w, groups, 5), (groups == np.arange(5)[:, None]) * w @ x),
-        (matrix.projected(b[:2, :1]).dense(), np.column_stack([x[:, 0], x[:, 1:3] @ b[:2, 0], x[:, 3:]])),
     ]
     for ours, theirs in pairs:
         np.testing.assert_allclose(ours, theirs, atol=1e-10)

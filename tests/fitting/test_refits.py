@@ -1,8 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 
 import pcreport
+from pcreport.design.dataset import load_dataset
+from pcreport.design.sampling import Sampling
+from pcreport.fitting import glm, refits
 
 pytestmark = pytest.mark.without("dependence", "retention")
 
@@ -23,3 +27,63 @@ def test_shared_steps_wait_for_a_rare_level(monkeypatch):
     monkeypatch.setattr("pcreport.fitting.refits._MANY_ROWS", n + 1)
     monkeypatch.setattr("pcreport.validation.held_out.SIDE_FIT", 1e-12)
     assert by_shared_steps == pytest.approx(held_out(), rel=2e-5)
+
+
+def counted(monkeypatch, module, name):
+    calls, original = [], getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *arguments: calls.append(1) or original(*arguments))
+    return calls
+
+
+def counts(seed, n):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal(size=(n, 3)) + random.normal(size=(n, 1))).add_prefix("x")
+    frame["y"] = random.poisson(np.exp(1 + frame @ [0.2, 0.1, -0.1]))
+    return {
+        "pca": {"columns": ["x*"], "components": 1},
+        "model": {"response": "y", "family": "poisson"},
+    }, frame
+
+
+def test_a_fold_that_hardly_moves_takes_one_step_and_lands_on_its_estimate(monkeypatch):
+    config, frame = counts(0, 20_000)
+    passes = counted(monkeypatch, refits, "_scores")
+    results = pcreport.analyze(config, frame)
+    assert not passes
+    rows = Sampling.of(
+        load_dataset(results.config, frame).rows, results.model.design, results.config.settings.seed, 10
+    )
+    block, predictor = rows.sample, results.facts.validation.predictor
+    x = sm.add_constant(block.columns(results.model.design.input_names) - results.model.design.center[1:])
+    for fold, (_, coefficients) in predictor.fits.items():
+        kept = ~fold.held(block)
+        theirs = sm.GLM(block.observed.y[kept], x[kept], sm.families.Poisson()).fit()
+        assert (
+            np.abs((coefficients[predictor.names.index("all_inputs")] - theirs.params) / theirs.bse).max()
+            < 0.01
+        )
+
+
+def test_a_fold_that_loses_an_outlier_takes_more_steps(monkeypatch):
+    config, frame = counts(0, 20_000)
+    frame.loc[0, "y"] = 3_000
+    passes = counted(monkeypatch, refits, "_scores")
+    pcreport.analyze(config, frame)
+    assert passes
+
+
+def test_on_costly_data_no_pass_only_confirms_the_estimate(monkeypatch):
+    passes, spared = counted(monkeypatch, glm, "_step_sums"), 0
+    for seed in range(4):
+        config, frame = counts(seed, 3_000)
+        frame["y"] = frame["y"] + seed * (frame["x0"] > 0)
+        config["pca"]["components"] = 3
+        for rows, sign in ((10**9, 1), (1, -1)):
+            monkeypatch.setattr(glm, "_COSTLY_ROWS", rows)
+            passes.clear()
+            ours = pcreport.fit(config, frame).coefficients
+            spared += sign * len(passes)
+        x = sm.add_constant(frame.iloc[:, :3] - frame.iloc[:, :3].mean())
+        theirs = sm.GLM(frame["y"], x, sm.families.Poisson()).fit(tol=1e-13)
+        assert np.abs((ours - theirs.params) / theirs.bse).max() < 1e-5
+    assert spared

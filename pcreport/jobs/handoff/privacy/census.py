@@ -13,6 +13,7 @@ from pcreport.arrays import Array, Indices
 from pcreport.blocks.block import Block
 from pcreport.blocks.rows import Rows
 from pcreport.design.dataset import Data, load_dataset
+from pcreport.design.features import FeatureColumns
 from pcreport.design.matrix import Matrix
 from pcreport.design.sampling import Sampling
 from pcreport.design.terms import level_name
@@ -86,7 +87,7 @@ def _every(block: Block) -> Any:
 
 
 def _terms(model: Model, block: Block) -> Matrix:
-    return model.design.matrix(block).projected(model.components.projection)
+    return FeatureColumns.of(model.design, block).projected(model.components.projection)
 
 
 def _hidden(rows: Rows, weigh: Weigh, partitions: list[Partition]) -> Iterator[Cell]:
