@@ -13,34 +13,41 @@ from pcreport.document.authoring.content import AuthorContent, Checklist
 from pcreport.document.views.factors import shapes
 from pcreport.document.views.reader import Reader, Row
 from pcreport.errors import listing
+from pcreport.model.model import Model
+
+
+def model_vocabulary(model: Model) -> Row:
+    design, binomial = model.design, model.regression is not None and model.family.name == "binomial"
+    return {
+        "k": model.components.k,
+        "p": len(design.inputs),
+        "has_model": model.regression is not None,
+        "response": design.outcome and design.outcome.label,
+        "response_transform": design.response and not design.event and design.response.transform,
+        "event": design.event,
+        "unit": design.outcome.unit if design.outcome and not binomial else None,
+        "exposure_unit": design.exposure and design.exposure.unit,
+        "roles": dict.fromkeys(ROLES) | {role: variable.label for role, variable in design.roles.items()},
+    }
 
 
 def vocabulary(reader: Reader) -> Row:
     model, design, spec = reader.results.model, reader.design, reader.settings.model
     uncertainty, validation = model.uncertainty, reader.results.facts.validation
-    binomial = spec is not None and spec.family == "binomial"
     return {
+        **model_vocabulary(model),
         "private": reader.private,
-        "k": model.components.k,
-        "p": len(design.inputs),
         "scaled": model.components.scaled,
         "rotated": model.components.rotated,
         "given": model.is_given,
         "frozen": design.frozen and design.frozen.source,
-        "has_model": model.regression is not None,
         "has_data": reader.table("rows") is not None,
         "family": spec and spec.family,
         "link": spec and spec.link_name,
         "power": spec and spec.power,
         "counts": model.regression is not None and model.family.is_count,
-        "response": design.outcome and design.outcome.label,
-        "response_transform": design.response and not design.event and design.response.transform,
         "geometric": model.is_geometric,
         "has_ratios": model.regression is not None and model.has_ratios,
-        "event": design.event,
-        "unit": design.outcome.unit if design.outcome and not binomial else None,
-        "exposure_unit": design.exposure and design.exposure.unit,
-        "roles": dict.fromkeys(ROLES) | {role: variable.label for role, variable in design.roles.items()},
         "covariates": [variable.label for variable in design.covariates],
         "shapes": shapes(reader),
         "has_categories": any(variable.levels for variable in design.covariates),

@@ -1,9 +1,8 @@
 """A reviewed period as the plain data that its template formats."""
 
 from pcreport.analysis.snapshot import FEWEST_EVENTS, FEWEST_ROWS
-from pcreport.design.design import ROLES
 from pcreport.document import numbers
-from pcreport.document.views.overview import run_facts
+from pcreport.document.views.overview import model_vocabulary, run_facts
 from pcreport.document.views.reader import Row
 from pcreport.figures.job import FigureJob
 from pcreport.jobs.review.checks.check import AREAS, BREACHES, KINDS, STATUSES
@@ -65,19 +64,10 @@ def _vocabulary(reviewed: Reviewed) -> Row:
     model, profile = reviewed.model, reviewed.profile
     design, family = model.design, model.family if model.regression else None
     then = reviewed.development
-    binomial = family is not None and family.name == "binomial"
     return {
-        "k": model.components.k,
-        "p": len(design.inputs),
-        "has_model": family is not None,
+        **model_vocabulary(model),
         "family": family and family.name,
         "link": family and family.link,
-        "response": design.outcome and design.outcome.label,
-        "response_transform": design.response and not design.event and design.response.transform,
-        "event": design.event,
-        "unit": design.outcome.unit if design.outcome and not binomial else None,
-        "exposure_unit": design.exposure and design.exposure.unit,
-        "roles": dict.fromkeys(ROLES) | {role: variable.label for role, variable in design.roles.items()},
         "imputes": design.imputes,
         "level": numbers.exact_percent(profile.level),
         "ranking": family and ranking_name(model),
