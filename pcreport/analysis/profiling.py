@@ -62,7 +62,7 @@ def learn_development(
     dispersion: float,
     segments: list[str],
 ) -> Development:
-    design, sample = model.design, _sample(model, training)
+    design, sample = model.design, profiled_sample(model, training)
     # A fitted model's features are centred on these very rows.
     centred = np.eye(1, len(design.columns))[0]
     means = measuring.feature_means(training.rows, model) if model.is_given or design.frozen else centred
@@ -88,13 +88,14 @@ def learn_development(
         metrics=metrics,
         dispersion=dispersion,
         level_error=(level and level.std_error) or 0.0,
+        signature=measuring.signature_of(design, sample),
     )
     return replace(
         whole, segments={name: _segments(model, training, whole, fitted, name) for name in segments}
     )
 
 
-def _sample(model: Model, sampling: Sampling) -> Block:
+def profiled_sample(model: Model, sampling: Sampling) -> Block:
     return sampling.sample.take(slice(max(_MOST_CELLS // len(model.design.columns), _FEWEST_ROWS)))
 
 
@@ -107,7 +108,7 @@ def _measured(
     dispersion: float,
 ) -> dict[str, Any]:
     """The fields of `Development` that a segment learns in the same way as the whole."""
-    design, n, sample = model.design, sampling.observations, _sample(model, sampling)
+    design, n, sample = model.design, sampling.observations, profiled_sample(model, sampling)
     size = measuring.size_of(sample)
     is_part = len(sample) < len(sampling.rows)
     units = sampling.clusters if is_part and sampling.clusters else size.units * n / size.rows
@@ -144,7 +145,8 @@ def _segments(
 
 def _segment(model: Model, sampling: Sampling, whole: Development, fitted: dict[str, Metric]) -> Development:
     bins, means = whole.snapshot.distributions, measuring.feature_means(sampling.rows, model)
-    segment = replace(whole, **_measured(model, sampling, bins, means, whole.metrics, whole.dispersion))
+    measured = _measured(model, sampling, bins, means, whole.metrics, whole.dispersion)
+    segment = replace(whole, **measured, signature=())
     if not (model.regression and model.design.response):
         return segment
     totals = measuring.outcome_totals(sampling.rows, model, measuring.gap_unit(model, whole.metrics))

@@ -22,6 +22,7 @@ from pcreport.model.profile import Distribution, Metric, Size, Snapshot
 
 FEWEST_ROWS = 30
 FEWEST_EVENTS = 10
+_USUAL_OUTCOME = 0.6
 _MOST_BINS_BY_CLUSTER = 30
 
 
@@ -290,3 +291,25 @@ def input_hashes(design: Design, block: Block) -> Hashes:
 def share_repeated(hashes: Hashes) -> float:
     """Of rows that have an identical one."""
     return 1 - int((np.unique(hashes, return_counts=True)[1] == 1).sum()) / len(hashes)
+
+
+def signature_of(design: Design, block: Block) -> tuple[int, ...]:
+    """For each bit, a sum over the rows' hashes. It tells how far two samples overlap, and lists no row.
+
+    Fresh samples also share coarse rows, but not their counts; and an outcome that most rows have.
+    """
+    response = [design.response.name] if design.response else []
+    if response:
+        _, outcome, sizes = np.unique(cell_hashes(response, block), return_inverse=True, return_counts=True)
+        block = block.take(sizes[outcome] <= _USUAL_OUTCOME * len(block))
+    distinct, which = np.unique(cell_hashes([*design.predictors, *response], block), return_inverse=True)
+    if len(distinct) < FEWEST_EVENTS:
+        return ()
+    hashes = mix(distinct + np.bincount(which, block.count).astype(np.uint64))
+    ones = np.unpackbits(hashes.astype(">u8").view(np.uint8)).reshape(len(hashes), -1).sum(axis=0, dtype=int)
+    return tuple((2 * ones - len(hashes)).tolist())
+
+
+def likeness(first: Sequence[int], second: Sequence[int]) -> float:
+    """Of two signatures: about the share of rows in common. With none it is 0, give or take 1/8."""
+    return float(np.corrcoef(first, second)[0, 1]) if first and second else 0.0

@@ -104,6 +104,8 @@ class Development:
     repeated: float | None = None
     """The share of `repeated_among` rows that have an identical one."""
     repeated_among: int = 1
+    signature: tuple[int, ...] = ()
+    """Sums of hashes, by which a review knows these rows if they come again."""
     variation: Variation | None = None
     segments: dict[str, dict[str, "Development"]] = field(default_factory=dict)
     """By column and level, for the levels that have enough rows."""

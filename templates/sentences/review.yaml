@@ -48,7 +48,7 @@ headline: >-
   {% else %}ranks the records{% endif %}
   {{ "less well than at development" if kinds.discrimination.current > 0 else "no better than a constant would" }}.
   {% endif %}
-  {% if repeats %}The data of {{ period }} repeats that of {{ repeats }}.{% endif %}
+  {% if "repeated_file" in breached_kinds %}The data of {{ period }} repeats that of {{ repeats }}.{% endif %}
   {% if "mismatch" in breached_kinds %}Production’s predictions are
   {{ "missing" if unpredicted == 1 else "incomplete" if unpredicted == kinds.mismatch.value else "not the model’s" }}.{% endif %}
   {% if moved %}The data of {{ period }} has moved away from that of development:
@@ -244,6 +244,12 @@ why_withdrawn: The outcomes were withdrawn, so this can’t be green.
 why_incomplete: >-
   Too many of the outcomes that are due are missing for this to be green. Those that came show no breach.
 why_no_predictions: Production’s predictions came with the period before, and not with this one.
+why_text_predictions: >-
+  The column of production’s predictions holds text, so they can’t be compared with the model’s.
+why_like_earlier: >-
+  Most of the rows were already reviewed as {{ repeats }}. The file may have been sent again, or the same records may recur.
+why_like_development: >-
+  Most of the rows are the same as those of development, so they are no test of the model on new data.
 why_few_rows: >-
   There is too little data to judge: these checks need {{ fewest.rows }} usable rows
   {%- if roles.cluster %} in at least {{ fewest.clusters }} clusters{% endif %}.
@@ -275,7 +281,7 @@ mover: >-
   {{ "rose" if rose else "fell" }} from {{ before | symbol(own_unit) }} to {{ after | unit(own_unit) }}.{% endif %}
   {% if has_model %}Its part is {{ part | signed }}.{% elif not transform %}That is {{ shift_sd | fixed | signed }} SD.{% endif %}
 mend_feed: >-
-  {% if repeats %}The right data for {{ period }} should be obtained and reviewed in place of this delivery.{% endif %}
+  {% if "repeated_file" in breached_kinds %}The right data for {{ period }} should be obtained and reviewed in place of this delivery.{% endif %}
   {% if "mismatch" in breached_kinds %}Production’s scoring, or the extract of it, should be traced and corrected.{% endif %}
 conclusion_red: >-
   {% if by_status.red == ["quality"] %}The data needs correcting or explaining before this period’s results are relied on.

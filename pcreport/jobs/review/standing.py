@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import numpy as np
 
+from pcreport.analysis.snapshot import likeness
 from pcreport.jobs.review.checks import feed
 from pcreport.jobs.review.checks.check import (
     AREAS,
@@ -21,12 +22,14 @@ from pcreport.jobs.review.checks.check import (
 )
 from pcreport.jobs.review.checks.evidence import Evidence
 from pcreport.jobs.review.checks.judging import Lookback, segment_name
+from pcreport.jobs.review.intake.delivery import FEWEST_TO_REPEAT
 from pcreport.jobs.review.intake.periods import Gap, gaps_in
-from pcreport.jobs.review.record import ANSWERS, Record, TrackedFinding
+from pcreport.jobs.review.record import ANSWERS, Record, TrackedFinding, Workings
 from pcreport.model.model import Model
 from pcreport.writers.folder import sha256
 
-_FEWEST_ROWS_TO_REPEAT = 10
+_MOST = 0.8
+_HABITUAL = 0.5
 _PERIODS_FOR_GAPS = 13
 Answering = Callable[[str, tuple[TrackedFinding, ...]], tuple[TrackedFinding, ...]]
 
@@ -39,7 +42,12 @@ class Judged:
     checks: list[ReviewCheck]
     findings: tuple[TrackedFinding, ...]
     repeats: str | None = None
-    """The earlier period that had the same data."""
+    """The earlier period that had the same data, or may have had; or `development`."""
+
+    @property
+    def is_resent(self) -> bool:
+        """Beyond doubt."""
+        return any(check.check == "repeated_file" and check.status in BREACHES for check in self.checks)
 
     @property
     def is_pending(self) -> bool:
@@ -115,15 +123,13 @@ def _judged(
 ) -> tuple[Judged, dict[Key, Status]]:
     assert record.workings is not None
     assert record.policy is not None
-    now, delivery = record.workings.evidence, record.workings.delivery
-    repeats = _repeated(record, earlier) if delivery.count >= _FEWEST_ROWS_TO_REPEAT else None
+    now, (repeats, repeated_file) = record.workings.evidence, _resend(record, model, earlier)
     window = [own for own in earlier[::-1][: record.policy.window] if not own.repeats]
     alike = [then for own in window if (then := own.record.evidence) and then.scope == now.scope]
     recent = [now, *_poolable(record, [] if repeats else earlier[::-1][: record.policy.window - 1])]
     lookback = Lookback(model, record.limits, recent, is_pending, before, reach)
-    of_feed = [Measure("repeated_file", "all", float(bool(repeats)), float(not repeats))]
-    of_feed += feed.repeated_rows(now, alike, lookback.development) + feed.volume(now, alike)
-    of_feed += feed.lost_predictions(now, alike)
+    of_feed = [repeated_file, *feed.repeated_rows(now, alike, lookback.development)]
+    of_feed += feed.volume(now, alike) + feed.lost_predictions(now, alike)
     checks, alone = lookback.checks(of_feed)
     statuses = {key: _without_check(key, checks, recent) for key in before}
     statuses |= {check.key: check.status for check in checks}
@@ -140,13 +146,39 @@ def _judged(
     return Judged(record, checks, (), repeats), statuses
 
 
+def _resend(record: Record, model: Model, earlier: list[Judged]) -> tuple[str | None, Measure]:
+    """What the data repeats, and the check. Where a stable panel could look the same, it is no breach."""
+    assert record.workings is not None
+    now, development = record.workings, model.profile and model.profile.development
+    if now.delivery.count >= FEWEST_TO_REPEAT and (period := _repeated(record, earlier)):
+        return period, Measure("repeated_file", "all", 1.0, 0.0)
+    if development and likeness(now.evidence.signature, development.signature) >= _MOST:
+        return "development", Measure("repeated_file", obstacle="like_development")
+    if period := _resembled(now, {own.record.period: w for own in earlier if (w := own.record.workings)}):
+        return period, Measure("repeated_file", obstacle="like_earlier")
+    return None, Measure("repeated_file", "all", 0.0, 1.0)
+
+
+def _resembled(now: Workings, book: dict[str, Workings]) -> str | None:
+    """The latest period with most of these rows, unless the book's periods are always alike."""
+
+    def share(a: Workings, b: Workings) -> float:
+        signatures = a.evidence.signature, b.evidence.signature
+        outcomes = likeness(*signatures) if now.evidence.signature and all(signatures) else 1.0
+        return min(a.delivery.share_of(b.delivery), outcomes)
+
+    if len(book) >= 3 and all(share(a, b) >= _HABITUAL for a, b in pairwise([*book.values()][-3:])):
+        return None
+    return next((period for period in reversed(book) if share(now, book[period]) >= _MOST), None)
+
+
 def _repeated(record: Record, earlier: list[Judged]) -> str | None:
     """The period whose file was sent again. Outcomes that are joined to it later do not clear it."""
     assert record.workings is not None
     now = record.workings.delivery
     was_caught = any(finding.check == "repeated_file" for finding in record.open_findings)
-    book = [(own.record.workings.delivery, own.repeats) for own in earlier if own.record.workings]
-    every, fresh = [own for own, _ in book], [own for own, repeats in book if not repeats]
+    book = [(own.record.workings.delivery, own.is_resent) for own in earlier if own.record.workings]
+    every, fresh = [own for own, _ in book], [own for own, is_resent in book if not is_resent]
     for then in (own.record for own in earlier):
         if (
             now.repeats(then.workings.delivery, fresh if len(fresh) > 2 else every, was_caught)

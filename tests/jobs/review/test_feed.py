@@ -3,9 +3,10 @@
 import json
 import shlex
 
+import numpy as np
 import pandas as pd
 import pytest
-from support import needs_dask, simulate
+from support import INPUTS, needs_dask, simulate
 
 from pcreport.jobs.review.intake.periods import gaps_in
 
@@ -125,3 +126,68 @@ def test_a_file_is_written_again_under_its_revision_only_if_it_is_the_same(revie
     path.unlink()
     review(month(4), *BY_MONTH)
     assert (before, record(tmp_path, "2027-04")["revision"]) == (1, 2)
+
+
+def nearly(frame, number):
+    return frame.assign(month=f"2027-{number:02}", a=frame["a"] + 0.01 * (frame.index % 25 == number))
+
+
+def repeat_check(table, period):
+    return tuple(table(period, "checks").set_index("check").loc["repeated_file", ["status", "reason"]])
+
+
+@pytest.mark.parametrize("dropped", [[], ["poisson"]])
+@pytest.mark.parametrize("number", [2, 3])
+def test_an_early_near_resend_is_not_green(review, table, tmp_path, number, dropped):
+    book = pd.concat([*map(month, range(1, number)), nearly(month(number - 1), number)])
+    review(book.drop(columns=dropped), *BY_MONTH, formats="html")
+    assert repeat_check(table, f"2027-0{number}") == ("inconclusive", "like_earlier")
+    page = " ".join((tmp_path / f"out/2027-0{number}/report.html").read_text("utf-8").split())
+    assert f"reviewed as 2027-0{number - 1}" in page
+    assert "repeats that of" not in page
+
+
+@pytest.mark.parametrize("rate", [0.05, 0.5, 0.95])
+def test_a_panel_with_new_outcomes_is_no_resend(fitted, review, table, rate):
+    def panel(number):
+        outcomes = np.random.default_rng(number).binomial(1, rate, 600)
+        return nearly(simulate(600), number).assign(binomial=outcomes)
+
+    review(pd.concat(map(panel, (1, 2, 3))), *BY_MONTH, model=fitted("binomial", panel(0)))
+    assert {repeat_check(table, f"2027-0{n}")[0] for n in (1, 2, 3)} == {"green"}
+
+
+def test_a_panel_whose_outcomes_persist_is_in_doubt_only_at_first(review, table):
+    review(pd.concat(nearly(month(1), n) for n in range(1, 5)), *BY_MONTH)
+    assert [repeat_check(table, f"2027-0{n}")[0] for n in (3, 4)] == ["inconclusive", "green"]
+
+
+def test_few_distinct_rows_are_no_resend(fitted, review, table):
+    def coarse(number):
+        frame = simulate(2000, seed=number).assign(month=f"2027-{number:02}")
+        return frame.assign(**{name: 1 * (frame[name] > frame[name].median()) for name in INPUTS})
+
+    review(pd.concat(map(coarse, (1, 2, 3))), *BY_MONTH, model=fitted("binomial", coarse(0)))
+    assert {repeat_check(table, f"2027-0{n}")[0] for n in (1, 2, 3)} == {"green"}
+
+
+@pytest.mark.parametrize("roles", [{}, {"frequency": "copies"}, {"sampling_weights": "weight"}])
+def test_developments_rows_are_not_green(fitted, review, table, roles):
+    model, rows = fitted(**roles), nearly(simulate(3000), 1)[::-1]
+    assert review(rows, *BY_MONTH, "--fail-on", "inconclusive", model=model, formats="html") == 3
+    assert repeat_check(table, "2027-01") == ("inconclusive", "like_development")
+
+
+def test_predictions_that_are_text_are_not_green(model, review, table, tmp_path):
+    book = month(1).assign(prediction=[*model.predict(month(1))[:20], *["error"] * 180])
+    review(book, *BY_MONTH, formats="html")
+    assert table("2027-01", "checks").set_index("check").loc["mismatch", "reason"] == "text_predictions"
+    assert record(tmp_path, "2027-01")["areas"]["quality"] == "inconclusive"
+    review(month(2).assign(prediction="good"), *BY_MONTH, "--rename", "prediction=other")
+    assert record(tmp_path, "2027-02")["areas"]["quality"] == "green"
+
+
+def test_a_panel_refreshed_each_quarter_is_not_red(review, tmp_path):
+    book = pd.concat(month(n, seed=(n + 2) // 3)[n % 3 :] for n in range(1, 9))
+    review(book.drop(columns="poisson"), *BY_MONTH)
+    assert not is_resent(tmp_path, "2027-08")

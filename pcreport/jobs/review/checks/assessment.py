@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pcreport.analysis import snapshot as measuring
-from pcreport.analysis.profiling import MOST_SEGMENTS
+from pcreport.analysis.profiling import MOST_SEGMENTS, profiled_sample
 from pcreport.blocks.rows import Rows
 from pcreport.design.design import Design
 from pcreport.design.sampling import Sampling
@@ -71,9 +71,14 @@ def assess(model: Model, intake: Intake, period: str, needs_predictions: bool = 
             )
         hashes = np.concatenate(list(inputs.rows.each(partial(measuring.input_hashes, design))))
         repeated = measuring.share_repeated(hashes)
-        if intake.predictions or (family and needs_predictions):
+        if intake.has_text_predictions:
+            unpooled.append(Measure("mismatch", obstacle="text_predictions"))
+        elif intake.predictions or (family and needs_predictions):
             measure, unpredicted = feed.mismatch(model, inputs.rows, intake.predictions)
             unpooled.append(measure)
+    if whole := samples.outcomes if family else samples.inputs:
+        signature = measuring.signature_of(whole.design, profiled_sample(model, whole))
+        evidence = replace(evidence, signature=signature)
     if family and design.response and evidence.unusable:
         evidence = replace(evidence, unscored=screening.unscored_outcomes(raw, design, family))
     segments = {

@@ -64,6 +64,8 @@ class Evidence:
     """The outcomes come from an earlier delivery, since the latest had none."""
     unpredicted: float = 0.0
     """The share of scored rows that have no prediction from production."""
+    signature: tuple[int, ...] = ()
+    """Of the scored rows with their outcomes, like development's."""
 
     def with_outcomes_of(self, earlier: "Evidence") -> "Evidence":
         def kept(now: Scored, then: Scored) -> Scored:

@@ -55,10 +55,9 @@ def _unlike(model: Model, column: str, means: Array, block: Block) -> Array:
 
 def lost_predictions(now: Evidence, earlier: list[Evidence]) -> list[Measure]:
     """A column that the policy does not name may be absent, but not vanish unremarked."""
-    has = [any(measure.check == "mismatch" for measure in own.unpooled) for own in (now, *earlier[:1])]
-    return (
-        [Measure("mismatch", obstacle="no_predictions")] if has == [False, True] and now.book.snapshot else []
-    )
+    has = any(measure.check == "mismatch" for measure in now.unpooled)
+    had = any(m.check == "mismatch" and not m.obstacle for own in earlier[:1] for m in own.unpooled)
+    return [Measure("mismatch", obstacle="no_predictions")] if had and not has and now.book.snapshot else []
 
 
 def repeated_rows(now: Evidence, earlier: list[Evidence], development: Development | None) -> list[Measure]:

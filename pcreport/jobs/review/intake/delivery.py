@@ -15,6 +15,7 @@ from pcreport.design.reading import missing_masks
 from pcreport.jobs.review.intake.reading import Intake
 from pcreport.jobs.review.intake.screening import OUTCOME_ROLES
 
+FEWEST_TO_REPEAT = 10
 _WITNESSES = 200
 _SKETCH = 128
 _FEWEST_TO_COMPARE = 50
@@ -75,6 +76,11 @@ class Delivery:
             return True
         is_fixed = any(a.inputs == self.inputs and a._reruns(b) for a, b in pairwise(earlier))
         return not is_fixed and (was_caught or not self._reruns(other))
+
+    def share_of(self, other: "Delivery") -> float:
+        """The share of the smaller one's inputs that both have."""
+        shared, *sizes = self._overlap(other)
+        return shared / min(sizes) if min(sizes) >= FEWEST_TO_REPEAT else 0.0
 
     def _reruns(self, other: "Delivery") -> bool:
         """The same inputs with other outcomes in full are a design that was run again, not a file resent."""

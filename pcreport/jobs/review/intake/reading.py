@@ -57,6 +57,7 @@ class Intake:
     chosen: tuple[str, ...]
     """The columns that --where reads."""
     predictions: str | None
+    has_text_predictions: bool
     time: str | None
     conditions: tuple[tuple[list[str], Node | None], ...]
     """The parts of the model's own filter, each with its columns; None where it is set aside."""
@@ -113,7 +114,7 @@ def take_in(
     time = _adopt_if_there(plan, source, model.design.time.name) if model.design.time else None
     for label in filter(None, (*segments, name, time)):
         plan.kinds.setdefault(label, "category")
-    predictions = _predictions(model, plan, source, policy)
+    predictions, is_text = _predictions(model, plan, source, policy)
     if where:
         _add_filter(plan, source, where)
     joined = _parts(parse(policy.where)) if policy.where else []
@@ -143,8 +144,9 @@ def take_in(
     elif period and time and (own := _of_label(period, values, time, source, time in chosen)):
         name, periods = time, {period: own}
     intake = Intake(
-        source, design, rows, name, periods, by, segments, chosen, predictions, time, conditions, dated
-    )
+        source, design, rows, name, periods, by, segments, chosen, predictions, is_text, time, conditions,
+        dated,
+    )  # fmt: skip
     clocks = {own for condition in dated for own in columns_in(condition)}
     may_be_old = period and clocks.isdisjoint(chosen) and (time is None or time in clocks)
     if period and may_be_old and (count := intake.in_sample(intake.rows_of(period))):
@@ -205,15 +207,15 @@ def _adopt_if_there(plan: Plan, source: Source, name: str) -> str | None:
     return adopt(plan, source, name) if match_column(name, source.columns) else None
 
 
-def _predictions(model: Model, plan: Plan, source: Source, policy: Policy) -> str | None:
-    """Not every extract has them. One that lacks them closes no finding."""
+def _predictions(model: Model, plan: Plan, source: Source, policy: Policy) -> tuple[str | None, bool]:
+    """Their column, which not every extract has, and whether the default one holds text instead."""
     name = _adopt_if_there(plan, source, policy.predictions or _SCORED) if model.regression else None
     if name is None or name in plan.kinds:
-        return None
+        return None, False
     if not policy.predictions and source.kind_of(plan.in_source[name]) != "number":
-        return None
+        return None, True
     plan.kinds[name] = "number"
-    return name
+    return name, False
 
 
 def _parts(node: Node) -> list[Node]:
