@@ -290,7 +290,8 @@ conclusion_red: >-
   {% else %}The owner should decide whether to estimate the components again before their scores are relied on further.{% endif %}
 conclusion_amber: The owner should look into each breach and record a response before the next review.
 conclusion_inconclusive: >-
-  This is not a pass. Review again {{ "when the outcomes are known" if has_model and response and late else "with more data" }}.
+  This is not a pass. {% if repeats or ("mismatch" in kinds and kinds.mismatch.reason == "text_predictions") %}Check the delivery with its supplier.
+  {%- else %}Review again {{ "when the outcomes are known" if has_model and response and late else "with more data" }}.{% endif %}
 conclusion_green: These checks call for no new action. That is not an approval of the {{ "model" if has_model else "analysis" }}.
 states: >-
   {% set counts = [new and new | count ~ " new", continuing and continuing | count ~ " continuing",

@@ -145,6 +145,7 @@ def test_an_early_near_resend_is_not_green(review, table, tmp_path, number, drop
     page = " ".join((tmp_path / f"out/2027-0{number}/report.html").read_text("utf-8").split())
     assert f"reviewed as 2027-0{number - 1}" in page
     assert "repeats that of" not in page
+    assert "Check the delivery" in page
 
 
 @pytest.mark.parametrize("rate", [0.05, 0.5, 0.95])
