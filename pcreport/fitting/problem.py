@@ -66,6 +66,7 @@ class State:
 
     terms: TermColumns
     count: Array
+    eta: Array
     mean: Array
     score: Array
     expected: Array
@@ -152,10 +153,15 @@ class Problem:
         mean, weight = self.family.inside(self.family.mean(eta)), block.observed.weight
         derivatives = self.family.derivatives(block.observed.y, eta, mean)
         return State(
-            terms, count, mean, *(own * weight if block.observed.is_weighted else own for own in derivatives)
+            terms,
+            count,
+            eta,
+            mean,
+            *(own * weight if block.observed.is_weighted else own for own in derivatives),
         )
 
     def deviance(self, block: Block, state: State) -> float:
         return float(
-            (state.count * block.observed.weight) @ self.family.deviance(block.observed.y, state.mean)
+            (state.count * block.observed.weight)
+            @ self.family.exact_deviance(block.observed.y, state.eta, state.mean)
         )

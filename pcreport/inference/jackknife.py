@@ -36,7 +36,6 @@ MAX_REFITS = 20
 MAX_LOADING_INPUTS = 200
 MAX_LOADINGS = 2_000
 _LOADING_CELLS = 3_000_000
-_SCREENED_UNITS, _SCREENED_SHARE = 300_000, 0.01
 
 
 @dataclass(frozen=True)
@@ -261,11 +260,9 @@ class _Pass:
 
     def __add__(self, other: "_Pass") -> "_Pass":
         variances, leaders = self.variances + other.variances, self.leaders + other.leaders
-        return _Pass(self.total + other.total, variances, self.alone + other.alone, leaders).pruned()
-
-    def pruned(self) -> "_Pass":
-        still_leading = self.leaders.largest_shares(self.variances) > REFITTED_SHARE
-        return replace(self, leaders=self.leaders.take(np.flatnonzero(still_leading).tolist()))
+        still_leading = leaders.largest_shares(variances) > REFITTED_SHARE
+        kept = leaders.take(np.flatnonzero(still_leading).tolist())
+        return _Pass(self.total + other.total, variances, self.alone + other.alone, kept)
 
 
 def _plain_values(influence: Influence, block: Block) -> tuple[Indices, Array]:
@@ -291,35 +288,6 @@ def _one_pass(
     return _Pass(Gram.of(moves, wide), variances, Gram.of(alone, wide=False), leaders)
 
 
-def _summed_causes(influence: Influence, block: Block) -> tuple[_Pass, "_Largest"]:
-    """Works out the influences of the extreme units alone, and bounds the square of any other's."""
-    starts, causes, alone = influence.causes(block)
-    copies, to_moves, m = unit_copies(block, starts), influence.composed, len(influence.solution.coefficients)
-    weighted = causes if (copies == 1).all() else causes * np.sqrt(copies)
-    products = weighted @ weighted.T
-    sizes = np.diag(products) + np.finfo(float).tiny
-    lengths = np.einsum("j,ji,ji->i", 1 / sizes, causes, causes)
-    limit = np.quantile(lengths, 1 - _SCREENED_SHARE)
-    extreme, total = np.flatnonzero(lengths > limit), Gram(to_moves @ products @ to_moves.T, wide=False)
-    leaders = Leaders.of(block, starts[extreme], copies[extreme], (to_moves @ causes[:, extreme]).T)
-    found = _Pass(total, total.diagonal[:m], Gram.of(alone, wide=False), leaders)
-    return found.pruned(), _Largest(limit * (to_moves[:m] ** 2 @ sizes))
-
-
-@dataclass(frozen=True)
-class _Largest:
-    values: Array
-
-    def __add__(self, other: "_Largest") -> "_Largest":
-        return _Largest(np.maximum(self.values, other.values))
-
-
-def _screened_pass(units: Units, influence: Influence) -> _Pass | None:
-    """Among very many units a leader stands far out. None if the screen may have missed one."""
-    found, unseen = units.rows.sum(partial(_summed_causes, influence))
-    return found if (unseen.values <= REFITTED_SHARE * found.variances).all() else None
-
-
 def _coded_pass(units: Units, influence: Influence) -> _Pass:
     coded, m = CodedInfluence.of(influence), len(influence.solution.coefficients)
     total = Gram(coded.covariance(units.rows), wide=False)
@@ -327,7 +295,8 @@ def _coded_pass(units: Units, influence: Influence) -> _Pass:
     suspects = keep(units.rows.gather(keep))
     starts, moves, alone = influence.of_units(suspects)
     leaders = Leaders.of(suspects, starts, suspects.count, moves)
-    return _Pass(total, total.diagonal[:m], Gram.of(alone, wide=False), leaders).pruned()
+    leading = np.flatnonzero(leaders.largest_shares(total.diagonal[:m]) > REFITTED_SHARE)
+    return _Pass(total, total.diagonal[:m], Gram.of(alone, wide=False), leaders.take(leading.tolist()))
 
 
 def _from_influences(units: Units, fit: Fit, summary: FitSummary) -> Jackknife:
@@ -337,10 +306,7 @@ def _from_influences(units: Units, fit: Fit, summary: FitSummary) -> Jackknife:
     centred = None if units.strata is None else units.centred(partial(_plain_values, influence))
     one_pass = partial(_one_pass, influence, centred, wide)
     is_coded = units.df is None and fit.model.design.has_codes and not wide
-    first = _coded_pass(units, influence) if is_coded else None
-    if not (first or centred or wide) and units.count >= _SCREENED_UNITS:
-        first = _screened_pass(units, influence)
-    first = first or units.rows.sum(partial(one_pass, {}))
+    first = _coded_pass(units, influence) if is_coded else units.rows.sum(partial(one_pass, {}))
     leaders = _most_influential(first)
     moves = _refit_without(units, fit, leaders)[:, : _size(fit)]
     if units.strata is not None:

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pcreport.arrays import Array
+from pcreport.arrays import Array, Mask
 from pcreport.config.schema import FamilyName, LinkName
 
 _EPSILON = 1e-15
 _TINY = 1e-300
+_NEAR_BOUND = 1e-7
 _Curve = Callable[[Any], Any]
 
 
@@ -25,6 +26,8 @@ class Link:
     """The second derivative over the first."""
     saturates: bool = False
     """The mean nears a bound as eta runs off, so an estimate can be infinite."""
+    logs: Callable[[Array], tuple[Array, Array, Array]] | None = None
+    """Of a proportion's mean, of 1 less it, and of the slope. They serve where the mean rounds to a bound."""
 
 
 def _special() -> Any:
@@ -37,6 +40,20 @@ def _positive(eta: Array) -> Array:
     return np.where(eta > 0, eta, np.nan)
 
 
+def _logit_logs(eta: Array) -> tuple[Array, Array, Array]:
+    up, down = -np.logaddexp(0, -eta), -np.logaddexp(0, eta)
+    return up, down, up + down
+
+
+def _probit_logs(eta: Array) -> tuple[Array, Array, Array]:
+    return _special().log_ndtr(eta), _special().log_ndtr(-eta), -(eta**2 + np.log(2 * np.pi)) / 2
+
+
+def _cloglog_logs(eta: Array) -> tuple[Array, Array, Array]:
+    hazard = np.exp(eta := np.minimum(eta, 30))
+    return np.where(eta < -30, eta, np.log(-np.expm1(-hazard) + _TINY)), -hazard, eta - hazard
+
+
 _LINKS: dict[LinkName, Link] = {
     "identity": Link(lambda m: m, lambda e: e, lambda e, m: np.ones_like(e), lambda e, m: 0.0),
     "log": Link(np.log, np.exp, lambda e, m: m, lambda e, m: 1.0, True),
@@ -46,6 +63,7 @@ _LINKS: dict[LinkName, Link] = {
         lambda e, m: m * (1 - m),
         lambda e, m: 1 - 2 * m,
         True,
+        _logit_logs,
     ),
     "probit": Link(
         lambda m: _special().ndtri(m),
@@ -53,6 +71,7 @@ _LINKS: dict[LinkName, Link] = {
         lambda e, m: np.exp(-(e**2) / 2) / np.sqrt(2 * np.pi),
         lambda e, m: -e,
         True,
+        _probit_logs,
     ),
     "cloglog": Link(
         lambda m: np.log(-np.log1p(-m)),
@@ -60,6 +79,7 @@ _LINKS: dict[LinkName, Link] = {
         lambda e, m: np.exp(e - np.exp(e)),
         lambda e, m: 1 - np.exp(np.minimum(e, 30)),
         True,
+        _cloglog_logs,
     ),
     "inverse": Link(lambda m: 1 / m, lambda e: 1 / e, lambda e, m: -(m**2), lambda e, m: -2 * m),
     "inverse_squared": Link(
@@ -166,6 +186,27 @@ class Family:
         p = self._power
         return 2 * (y ** (2 - p) / ((1 - p) * (2 - p)) + mean ** (1 - p) * (mean / (2 - p) - y / (1 - p)))
 
+    def exact_deviance(self, y: Array, eta: Array, mean: Array) -> Array:
+        """A row far on the wrong side counts in full, as it must for the fit to be the likeliest."""
+        deviance = self.deviance(y, mean)
+        if far := self._far_rows(y, eta, mean):
+            rows, y, up, down, _ = far
+            own = _relative_entropy(y, 1) + _relative_entropy(1 - y, 1)
+            deviance[rows] = 2 * (own - y * up - (1 - y) * down)
+        return deviance
+
+    def _far_rows(self, y: Array, eta: Array, mean: Array) -> tuple[Mask, Array, Array, Array, Array] | None:
+        """Those whose mean is all but at a bound that their response is not: with y and the link's logs."""
+        if (
+            self.curve.logs is None
+            or _NEAR_BOUND < mean.min(initial=0.5) <= mean.max(initial=0.5) < 1 - _NEAR_BOUND
+        ):
+            return None
+        rows = ((mean < _NEAR_BOUND) & (y > 0)) | ((mean > 1 - _NEAR_BOUND) & (y < 1))
+        return (
+            (rows, np.broadcast_to(y, eta.shape)[rows], *self.curve.logs(eta[rows])) if rows.any() else None
+        )
+
     def score(self, y: Array, eta: Array) -> Array:
         """The first of the derivatives alone."""
         mean = self.mean(eta)
@@ -179,7 +220,17 @@ class Family:
         slope = self.curve.slope(eta, mean)
         score, expected = (y - mean) * slope / variance, slope**2 / variance
         bend = self.curve.bend(eta, mean) - slope * self._variance_growth(mean)
-        return score, expected, expected - score * bend
+        observed = expected - score * bend
+        if far := self._far_rows(y, eta, mean):
+            rows, y, up, down, log_slope = far
+            rise, fall, bend = (
+                np.exp(log_slope - up),
+                np.exp(log_slope - down),
+                self.curve.bend(eta[rows], mean[rows]),
+            )
+            score[rows], expected[rows] = y * rise - (1 - y) * fall, rise * fall
+            observed[rows] = y * rise * (rise - bend) + (1 - y) * fall * (fall + bend)
+        return score, expected, observed
 
     def _variance_growth(self, mean: Array) -> Array:
         """The derivative of the log of the variance."""
@@ -198,5 +249,5 @@ class Family:
         return self.theta or 1.0
 
 
-def _relative_entropy(y: Array, mean: Array) -> Array:
+def _relative_entropy(y: Array, mean: Array | float) -> Array:
     return y * np.log(np.maximum(y / mean, _TINY))

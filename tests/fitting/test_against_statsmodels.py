@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy import optimize, stats
 from support import INPUTS, codes, per_unit, plain_pcr, settings, simulate, sm_family, sm_fit
 
 import pcreport
@@ -141,3 +142,32 @@ def test_a_failed_replication_is_a_finding(monkeypatch):
     monkeypatch.setattr("pcreport.validation.crosschecks._statsmodels_family", lambda _: sm_family("gamma"))
     results = pcreport.analyze(settings("quasipoisson", top={"report": {"status": "final"}}), DATA)
     assert codes(results)["replication"] == "warning"
+
+
+_LOG_CHANCES = {
+    "logit": lambda eta: (stats.logistic.logcdf(eta), stats.logistic.logsf(eta)),
+    "probit": lambda eta: (stats.norm.logcdf(eta), stats.norm.logsf(eta)),
+    "cloglog": lambda eta: (stats.gumbel_l.logcdf(eta), stats.gumbel_l.logsf(eta)),
+}
+
+
+@pytest.mark.parametrize(("far", "outcome"), [(60, 0), (-60, 1)])
+@pytest.mark.parametrize("link", _LOG_CHANCES)
+def test_a_row_whose_mean_rounds_to_the_wrong_bound_counts_in_full(link, far, outcome):
+    """statsmodels and R clip such a mean, so the likelihood itself is the reference."""
+    random, chances = np.random.default_rng(0), _LOG_CHANCES[link]
+    x = random.normal(size=(3_000, 2))
+    y = random.binomial(1, np.exp(chances(x @ [1, 0.5] - 0.5)[0]))
+    x[0, 0], y[0] = far, outcome
+    terms = np.column_stack([np.ones(len(x)), x - x.mean(axis=0)])
+
+    def deviance(b):
+        return -2 * np.where(y, *chances(terms @ b)).sum()
+
+    best = optimize.minimize(
+        deviance, np.zeros(3), method="Nelder-Mead", options={"xatol": 1e-8, "fatol": 1e-10}
+    )
+    config = settings("binomial", columns="ab", link=link, response="y")
+    results = pcreport.analyze(config, pd.DataFrame(x, columns=[*"ab"]).assign(y=y))
+    np.testing.assert_allclose(results.model.coefficients, best.x, atol=1e-6)
+    assert results.fit.set_index("measure").loc["deviance", "value"] == pytest.approx(best.fun, rel=1e-10)

@@ -11,7 +11,6 @@ from scipy.linalg import eigh
 from support import INPUTS, assert_same_tables, codes, finding, per_unit, settings, simulate, sm_family
 
 import pcreport
-from pcreport.inference import jackknife
 
 pytestmark = pytest.mark.without("dependence")
 
@@ -150,27 +149,3 @@ def test_coded_levels_give_what_their_indicators_give(monkeypatch):
     assert coded.model.design.has_codes
     monkeypatch.setattr("pcreport.design.design.FEWEST_CODED", 99)
     assert_same_tables(pcreport.analyze(config, frame), coded)
-
-
-@pytest.mark.parametrize(("share", "is_trusted"), [(0.2, True), (0.0, False)])
-@pytest.mark.parametrize("extra", [{}, {"frequency": "times"}, {"cluster": "pair"}])
-def test_the_screen_for_leaders_changes_nothing(monkeypatch, extra, share, is_trusted):
-    random, n = np.random.default_rng(0), 12_000
-    frame = pd.DataFrame(random.uniform(size=(n, 4)) * [1, 2, 3, 4] + random.uniform(size=(n, 1))).add_prefix(
-        "x"
-    )
-    frame["y"] = frame["x0"] + random.uniform(size=n)
-    frame.loc[7, "y"], frame["times"], frame["pair"] = 40, random.integers(1, 3, n), np.arange(n) // 2
-    model = {"response": "y", "family": "gaussian", **extra}
-    config = {"pca": {"columns": ["x*"], "components": 2, "scale": False}, "model": model}
-    plain, screened, screen = pcreport.analyze(config, frame), [], jackknife._screened_pass
-    monkeypatch.setattr(jackknife, "_SCREENED_UNITS", 1)
-    monkeypatch.setattr(jackknife, "_SCREENED_SHARE", share)
-    monkeypatch.setattr(
-        jackknife, "_screened_pass", lambda *own: screened.append(screen(*own)) or screened[0]
-    )
-    results = pcreport.analyze(config, frame)
-    assert (screened[0] is not None) == is_trusted
-    assert results.facts.intervals == plain.facts.intervals
-    assert len(plain.influence)
-    assert_same_tables(results, plain)
