@@ -22,6 +22,7 @@ from support import (
 )
 
 import pcreport
+from pcreport.analysis import stages
 
 T = pd.DataFrame(
     {
@@ -187,3 +188,11 @@ def test_labels_are_shown_as_typed(tmp_path):
     )
     assert [label for label in labels[:-1] if label not in text or label not in html.unescape(figures)] == []
     assert "U+13000" in finding(results, "missing_glyph")["message"]
+
+
+def test_a_file_that_is_exported_again_during_the_fit_gets_no_checksum(tmp_path, monkeypatch):
+    path, fit_model = tmp_path / "rows.csv", stages.fit_model
+    simulate(60).to_csv(path)
+    monkeypatch.setattr(stages, "fit_model", lambda *own: simulate(61).to_csv(path) or fit_model(*own))
+    with pytest.raises(pcreport.InputError, match=r"rows\.csv changed while it was being read"):
+        pcreport.analyze(settings(), path)

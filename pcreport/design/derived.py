@@ -89,7 +89,7 @@ class DerivedSource(Source):
     def place(self, row: int) -> str:
         return self.base.place(row)
 
-    def sha256(self) -> str:
+    def _sha256(self) -> str:
         return self.base.sha256()
 
     def parts(

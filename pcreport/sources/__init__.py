@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from pcreport.errors import InputError, suggestion
+from pcreport.sources.table import FileStamp
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,7 +87,9 @@ def open_source(data: Path | pd.DataFrame | Query, options: FileOptions, every_r
 
         return FrameSource(as_pandas(data), options)
     try:
-        return _open_path(data.absolute(), options, every_row)
+        stamp, source = FileStamp.of(data.absolute()), _open_path(data.absolute(), options, every_row)
+        source.stamp = stamp
+        return source
     except OSError as error:
         raise InputError(
             f"{data} can't be read: {error.strerror or error}. Check the file and its disk."

@@ -108,7 +108,7 @@ class DatabaseSource(SlicedSource):
         self.reading |= {"format": "database query", "query SHA-256": fetched.query_sha256}
         self._fetched = fetched
 
-    def sha256(self) -> str:
+    def _sha256(self) -> str:
         return self._fetched.sha256
 
     def _stored_kind(self, position: int) -> Kind | None:

@@ -26,7 +26,7 @@ class FrameSource(SlicedSource):
         self.reading["format"] = "DataFrame"
         self._frame, self._dtypes = frame, list(frame.dtypes)
 
-    def sha256(self) -> str:
+    def _sha256(self) -> str:
         digest = hashlib.sha256(repr(self.columns).encode())
         for _, column in self._frame.items():
             hashable = column.map(as_text) if column.dtype == object else column

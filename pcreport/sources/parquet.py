@@ -57,7 +57,7 @@ class ParquetSource(SlicedSource):
             raise no_rows(self.name)
         self.reading["format"] = f"Parquet, {len(self._files)} file(s)" if path.is_dir() else "Parquet"
 
-    def sha256(self) -> str:
+    def _sha256(self) -> str:
         if not self._path.is_dir():
             return file_sha256(self._path)
         lines = (f"{file_sha256(file)}  {file.relative_to(self._path).as_posix()}\n" for file in self._files)

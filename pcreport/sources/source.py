@@ -17,7 +17,7 @@ from pcreport.sources.cells import Cells, Rule, write_numbers, written
 from pcreport.sources.names import loose, match_column, tidy
 from pcreport.sources.numerals import BadCellError, CellCounts, NumberStyle, survey
 from pcreport.sources.numerals import Kind as Kind
-from pcreport.sources.table import check_width, numbered_row
+from pcreport.sources.table import FileStamp, check_width, numbered_row
 
 SAMPLE_ROWS = 20_000
 NULL_WORDS: tuple[str, ...] = ("NA", "NULL", "NaN", "nan", "<NA>", "#N/A", "\\N", ".")
@@ -38,6 +38,9 @@ def verbatim_key(position: int) -> str:
 
 
 class Source(ABC):
+    stamp: FileStamp | None = None
+    """Of its files, when it was opened."""
+
     def __init__(self, name: str, header: Sequence[str], options: FileOptions) -> None:
         check_width(len(header), name)
         self.name, self.options = name, options
@@ -94,8 +97,15 @@ class Source(ABC):
         """Where a user finds the table's row (counted from 0), such as 'row 14 of claims.csv'."""
         return numbered_row(self.name, 0, row)
 
+    def sha256(self) -> str:
+        """Of the data that was read, however long ago that was."""
+        digest = self._sha256()
+        if self.stamp and self.stamp != FileStamp.of(self.stamp.path):
+            raise InputError(f"{self.name} changed while it was being read. Run again.")
+        return digest
+
     @abstractmethod
-    def sha256(self) -> str: ...
+    def _sha256(self) -> str: ...
 
     @abstractmethod
     def _parts(self, positions: Mapping[str, int], rules: Mapping[str, Rule]) -> Sequence[Part]: ...

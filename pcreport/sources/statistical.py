@@ -100,7 +100,7 @@ class StatisticalSource(SlicedSource):
         if encoding := options.encoding or metadata.file_encoding:
             self.reading["encoding"] = encoding
 
-    def sha256(self) -> str:
+    def _sha256(self) -> str:
         return file_sha256(self._file.path)
 
     def _stored_kind(self, position: int) -> Kind | None:

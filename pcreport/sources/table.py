@@ -1,7 +1,9 @@
 """Limits, parts, messages and checksums that the readers of every format share."""
 
 import hashlib
+import os
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from pcreport.errors import InputError
 
@@ -29,6 +31,16 @@ def numbered_row(name: str, first: int, row: int) -> str:
 
 def no_rows(name: str) -> InputError:
     return InputError(f"{name} has no rows of data. Check that the export finished.")
+
+
+class FileStamp(NamedTuple):
+    path: Path
+    times_and_sizes: frozenset[tuple[int, int]]
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        files = filter(os.path.isfile, path.rglob("*.parquet") if os.path.isdir(path) else [path])  # noqa: PTH112
+        return cls(path, frozenset((own.st_mtime_ns, own.st_size) for own in map(Path.stat, files)))
 
 
 def file_sha256(path: Path) -> str:

@@ -61,7 +61,7 @@ class WorkbookSource(Source):
     def place(self, row: int) -> str:
         return _place(self._title, self._indices, row)
 
-    def sha256(self) -> str:
+    def _sha256(self) -> str:
         return file_sha256(self._path)
 
     def _stored_kind(self, position: int) -> Kind | None:

@@ -80,7 +80,7 @@ class DelimitedSource(Source):
     def place(self, row: int) -> str:
         return self._records.place(self._start, row)
 
-    def sha256(self) -> str:
+    def _sha256(self) -> str:
         return file_sha256(self._path)
 
     def _all_rows(self) -> Iterator[tuple[int, list[str]]]:
