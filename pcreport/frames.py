@@ -35,7 +35,8 @@ def quantiles(values: Array, count: Array, probabilities: Iterable[float]) -> Ar
         below, above = ordered[np.array([np.floor(position), np.ceil(position)], dtype=np.intp)]
     else:
         order = np.argsort(values)[:present]
-        position = shares * ((ends := np.cumsum(count[order]))[-1] - 1)
+        ends = np.cumsum(count[order])
+        position = shares * (ends[-1] - 1)
         below, above = values[order[np.searchsorted(ends, [np.floor(position), np.ceil(position)], "right")]]
     return np.asarray(below + (position - np.floor(position)) * (above - below))
 

@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar, cast
@@ -86,25 +86,20 @@ def early_helper(warm_up: Callable[[], object]) -> Iterator[None]:
 def _answer_calls(line: Any, warm_up: Callable[[], object]) -> None:
     _follow_parent()
     gc.disable()
-    warm_up()
-    while True:
-        call = line.recv()
-        try:
-            line.send((call(), None))
-        except Exception as error:
-            line.send((None, error))
+    with suppress(Exception):
+        warm_up()
+        while True:
+            line.send(line.recv()())
 
 
 def by_helper(function: Callable[..., T], *arguments: Any) -> T:
     """Calls it in the early helper, if this process and thread have one."""
     owner, line = _helper.get()
-    if owner != os.getpid():
-        return function(*arguments)
-    line.send(partial(function, *arguments))
-    result, error = line.recv()
-    if error:
-        raise error
-    return cast(T, result)
+    if owner == os.getpid():
+        with suppress(OSError, EOFError):  # It has ended, and any error shows itself here.
+            line.send(partial(function, *arguments))
+            return cast(T, line.recv())
+    return function(*arguments)
 
 
 @contextmanager

@@ -96,18 +96,19 @@ cli.main()
 
 
 @pytest.mark.skipif(sys.platform != "linux" or cores() < 2, reason="only Linux has the second process")
-def test_the_early_helper_answers_calls_and_passes_errors_on():
+def test_the_early_helper_answers_calls_and_is_not_missed_once_it_ends():
     script = """
 import os, sys
 from pcreport.processes import by_helper
 from pcreport.sniffing import loaded_elsewhere, separator_of
 
 with loaded_elsewhere():
+    print(by_helper(separator_of, "a;b\\n1,5;2"), by_helper(os.getppid) == os.getpid())
     try:
         by_helper(int, "x")
     except ValueError:
-        print(by_helper(separator_of, "a;b\\n1,5;2"), by_helper(os.getppid) == os.getpid())
+        print(by_helper(int, "7"))
 print("clevercsv" in sys.modules, by_helper(os.getpid) == os.getpid())
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", timeout=60)
-    assert (done.stdout.split(), done.stderr) == ([";", "True", "False", "True"], "")
+    assert (done.stdout.split(), done.stderr) == ([";", "True", "7", "False", "True"], "")

@@ -94,7 +94,7 @@ def _analyze(config: Config, dataset: Dataset | None, beside: Executor) -> Resul
     fit = fit_model(config, dataset) if dataset and config.settings.pca else None
     model = fit.model if fit else given_model(config, dataset)
     data, rivals = _prepare(config, dataset, model, fit) if dataset else None, _Rivals()
-    # Work beside these stages goes where they leave a core idle, or need Python least.
+    # Describing leaves a core idle, and the intervals leave Python idle, so each has work beside it.
     checksum = beside.submit(dataset.account.source.sha256) if dataset else None
     results = _describe(Results(config, model), data, fit)
     others: Callable[[], tuple[Tables, RetentionFacts]] | None = None

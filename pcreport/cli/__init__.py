@@ -50,9 +50,10 @@ def run(arguments: Sequence[str]) -> int:
     from pcreport.sniffing import loaded_elsewhere
 
     reads_data = options.run not in (overview.run, diff.run, schema.run)
-    with console.speaking(), loaded_elsewhere() if reads_data else nullcontext():
+    with console.speaking():
         try:
-            return int(options.run(options))
+            with loaded_elsewhere() if reads_data else nullcontext():
+                return int(options.run(options))
         except ReportError as error:
             for message in error.args:
                 console.say(f"error: {message}")

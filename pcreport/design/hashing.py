@@ -51,7 +51,8 @@ def _row_hashes(design: Design, seed: int, block: Block) -> Hashes:
     ordered = sorted(variables.values(), key=lambda variable: (variable.name.casefold(), variable.name))
     multipliers = mix(np.arange(len(ordered), dtype=np.uint64)) | np.uint64(1)
     total = np.zeros(len(block), dtype=np.uint64) if block.cluster is None else block.cluster.copy()
-    for start in range(0, len(ordered), step := max(1, _HASHED_CELLS // max(len(block), 1))):
+    step = max(1, _HASHED_CELLS // max(len(block), 1))
+    for start in range(0, len(ordered), step):
         columns = [
             block.categories[v.name].codes if v.levels else block.column(v.name)
             for v in ordered[start : start + step]

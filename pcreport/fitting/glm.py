@@ -20,7 +20,8 @@ SIDE_FIT = 1e-5
 MAX_STEPS = 100
 MAX_THETA = 1e6
 _MANY_ROWS, _SMALL_MOVE = 20_000, 0.005
-_COSTLY_ROWS = 200_000
+COSTLY_ROWS = 200_000
+"""From here, no pass is made only to confirm an estimate."""
 _RUNAWAY_STEP = 0.01
 _EDGE_MARGIN = 1e-10
 
@@ -131,9 +132,8 @@ def _newton(problem: Problem, parameters: Array, tolerance: float) -> Task[Solut
         first = deviance if first is None else first
         step, previous, observed = step_for(score), deviance, True
         parameters, gain, stride = parameters + step, float(step @ score), np.abs(step * spread).max()
-        # Newton's method squares the error, so a costly pass that would only confirm it is spared.
-        is_slight = n >= _COSTLY_ROWS and not keeps_information and stride < tolerance**0.25 / 10
-        left = min(gain, 10 * gain * (gain / last_gain) ** 2) if is_slight and last_gain > 0 else gain
+        is_fresh = n >= COSTLY_ROWS and not keeps_information
+        left = _gain_left(gain, last_gain, stride, tolerance) if is_fresh else gain
         # The information hardly changes over a step that moves no row's linear predictor far.
         keeps_information, last_gain = n >= _MANY_ROWS and stride < _SMALL_MOVE, gain
         running = family.curve.saturates and stride > _RUNAWAY_STEP
@@ -146,6 +146,15 @@ def _newton(problem: Problem, parameters: Array, tolerance: float) -> Task[Solut
             break
     is_infinite = family.curve.saturates and not met_edge and np.abs(step * spread).max() > _RUNAWAY_STEP
     raise FitError("infinite" if is_infinite else "convergence", step * spread)
+
+
+def _gain_left(gain: float, last_gain: float, stride: float, tolerance: float) -> float:
+    """A cautious forecast of the next step's gain, since each step squares the error.
+
+    A rare level hardly shows in the gain, so the stride must be short too.
+    """
+    is_short = stride**2 < np.sqrt(tolerance) / 100
+    return min(gain, 10 * gain * (gain / last_gain) ** 2) if is_short and last_gain > 0 else gain
 
 
 def _weakest_direction(information: Array) -> Array:

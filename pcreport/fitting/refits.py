@@ -38,21 +38,28 @@ def is_large(rows: Rows) -> bool:
 
 
 def refits(
-    problems: Sequence[Problem], full: Solution, shares_steps: bool, tolerance: float = SIDE_FIT
+    problems: Sequence[Problem],
+    full: Solution,
+    shares_steps: bool,
+    tolerance: float = SIDE_FIT,
+    is_costly: bool = False,
 ) -> Task[list[Solution | None]]:
-    """None where a refit has no estimate. The full fit is only a start, which leaves no trace in the end."""
+    """None where a refit has no estimate. The full fit is only a start, which leaves no trace in the end.
+
+    Where passes are costly, a refit that hardly moves takes one step.
+    """
     design, family = full.problem.design, full.problem.family
     is_poisson = family.name in ("poisson", "quasipoisson") and family.link == "log"
-    if full.problem.size == 1 and (is_poisson or not (design.offset or design.exposure)):
+    if problems and full.problem.size == 1 and (is_poisson or not (design.offset or design.exposure)):
         # For a Poisson model, or without an offset, the estimate of a constant is the weighted mean.
-        levels = zip(problems, (yield from mean_levels(problems)) if problems else (), strict=True)
+        levels = zip(problems, (yield from mean_levels(problems)), strict=True)
         return [Solution(own, np.array([at]), np.nan) if np.isfinite(at) else None for own, at in levels]
     alike = all(p.design is design and p.family == family and p.with_covariates for p in problems)
     size, widest = len(design.columns), max(len(term.features) for term in design.terms)
     fits_memory = len(problems) * size * (size - widest) <= _MAX_CELLS
     found: dict[int, Solution | None] = {}
     if problems and alike and fits_memory and shares_steps:
-        found |= yield from _by_shared_steps(problems, full, tolerance)
+        found |= yield from _by_shared_steps(problems, full, tolerance, is_costly)
     rest = [i for i in range(len(problems)) if i not in found]
     tasks = [or_none(solve(problems[i], full.coefficients, tolerance)) for i in rest]
     found |= zip(rest, (yield from together(tasks)), strict=True)
@@ -60,7 +67,7 @@ def refits(
 
 
 def _by_shared_steps(
-    problems: Sequence[Problem], full: Solution, tolerance: float
+    problems: Sequence[Problem], full: Solution, tolerance: float, is_costly: bool
 ) -> Task[dict[int, Solution]]:
     """Those that settle quickly. The rest may have no estimate, which Newton's method will tell."""
     left_out = list(dict.fromkeys(problem.left_out for problem in problems))
@@ -88,7 +95,7 @@ def _by_shared_steps(
             if np.isfinite(last):
                 is_close = gain**2 <= small * max(last, gain)
             else:
-                is_close = tolerance == SIDE_FIT and _is_slight(problems[i], parameters[i], full, total[0])
+                is_close = is_costly and _is_slight(problems[i], parameters[i], full, total[0])
             if is_shrinking and is_close and _covariates_settled(problems[i], parameters[i], step, full):
                 settled[i] = Solution(problems[i], parameters[i], deviance=np.nan)
             elif is_shrinking:
@@ -101,10 +108,7 @@ def _by_shared_steps(
 
 
 def _is_slight(problem: Problem, parameters: Array, full: Solution, information: Sandwich) -> bool:
-    """Whether the linear predictor has moved so little that the likelihood is all but quadratic.
-
-    One step then leaves less than a hundredth of a standard error.
-    """
+    """Whether the linear predictor has moved so little that the likelihood is all but quadratic."""
     moved, (plain, *_) = problem.coefficients(parameters) - full.coefficients, information.pieces
     if information.layout or not problem.family.curve.saturates:
         return False

@@ -110,11 +110,11 @@ def _moments_of_pieces(
     for rows, count in removed:
         masses.append(count if block.sampling_weight is None else count * block.sampling_weight[rows])
         rest[rows] -= masses[-1]
-    order = np.concatenate([others := np.flatnonzero(rest), *(rows for rows, _ in removed)])
-    masses.insert(0, rest[others])
+    others = np.flatnonzero(rest)
+    order, masses = np.concatenate([others, *(rows for rows, _ in removed)]), [rest[others], *masses]
     inputs, origin = design.uncentred_inputs(block)
-    pieces = np.split(rows_of(inputs, order), np.cumsum(list(map(len, masses))))
-    return tuple(Moments.of(own, mass, False, origin) for own, mass in zip(pieces, masses, strict=False))
+    pieces = np.split(rows_of(inputs, order), np.cumsum(list(map(len, masses)))[:-1])
+    return tuple(Moments.of(own, mass, False, origin) for own, mass in zip(pieces, masses, strict=True))
 
 
 def _without_each(rest: Moments | None, *pieces: Moments | None) -> tuple[Moments | None, ...]:

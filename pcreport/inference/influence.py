@@ -132,12 +132,6 @@ class Influence:
     def of_units(self, block: Block) -> tuple[Indices, Array, Array]:
         """Each unit's first row; its influence on the jackknife's quantities; and the directions of the
         parameters that rest on one unit alone, each one standard error long at dispersion 1."""
-        starts, causes, alone = self.causes(block)
-        is_long = self.pca.n > _ROWS_PER_CAUSE * len(causes)
-        return starts, (self.composed @ causes if is_long else self._of_causes(causes)).T, alone
-
-    def causes(self, block: Block) -> tuple[Indices, Array, Array]:
-        """The same, but with what the influences are linear in, as a column for each unit."""
         view, starts = View(block), unit_starts(block)
         state, size = self.solution.problem.state(view, self.solution.parameters), len(self.root)
         whitened, causes = state.terms.formed.times(self.root).T, self._products(view, size)
@@ -147,7 +141,8 @@ class Influence:
             causes = unit_sums(starts, block.count, causes.T).T
             own, alone = _own_step_of_clusters(whitened, state, starts)
         causes[:size] = own.T
-        return starts, causes, alone @ self.root
+        is_long = self.pca.n > _ROWS_PER_CAUSE * len(causes)
+        return starts, (self._composed @ causes if is_long else self._of_causes(causes)).T, alone @ self.root
 
     def pulls(self, view: View) -> Array:
         return self.pca.pulls(self._products(view, 0))
@@ -167,7 +162,7 @@ class Influence:
         return self.quantities(causes[: len(self.root)], self.pca.pulls(causes[len(self.root) :]))
 
     @cached_property
-    def composed(self) -> Array:
+    def _composed(self) -> Array:
         """All the linear steps as one matrix."""
         return self._of_causes(np.eye(len(self.root) + self.pca.size))
 

@@ -277,15 +277,15 @@ def _one_pass(
     ids, copies = block.unit[starts], unit_copies(block, starts)
     for unit, count in replaced.items():
         copies[ids == np.uint64(unit)] -= count
-    squares = np.square(moves[:, : len(influence.solution.coefficients)])
-    variances = copies @ squares
+    total = Gram.of(moves if (copies == 1).all() else moves * np.sqrt(copies)[:, None], wide)
+    own = moves[:, : len(influence.solution.coefficients)]
+    variances = total.diagonal[: own.shape[1]]
     # A unit that leads overall must lead within its own block.
-    led = squares.max(axis=0) > (limits := REFITTED_SHARE * variances)
-    leading = np.flatnonzero((squares[:, led] > limits[led]).any(axis=1) & (copies > 0))
+    limits = np.sqrt(REFITTED_SHARE * variances)
+    led = np.maximum(own.max(axis=0), -own.min(axis=0)) > limits
+    leading = np.flatnonzero((np.abs(own[:, led]) > limits[led]).any(axis=1) & (copies > 0))
     leaders = Leaders.of(block, starts[leading], copies[leading], moves[leading])
-    if (copies != 1).any():
-        moves *= np.sqrt(copies)[:, None]
-    return _Pass(Gram.of(moves, wide), variances, Gram.of(alone, wide=False), leaders)
+    return _Pass(total, variances, Gram.of(alone, wide=False), leaders)
 
 
 def _coded_pass(units: Units, influence: Influence) -> _Pass:

@@ -10,7 +10,7 @@ from pcreport.blocks.rows import Rows
 from pcreport.config.config import Config
 from pcreport.design.sampling import Sampling, Split
 from pcreport.fitting.fit import Fit, choose_components
-from pcreport.fitting.glm import SIDE_FIT, Solution, estimate, solve
+from pcreport.fitting.glm import COSTLY_ROWS, SIDE_FIT, Solution, estimate, solve
 from pcreport.fitting.passes import Task, or_none, run, together
 from pcreport.fitting.pca import Spectrum
 from pcreport.fitting.predictor import Predictor
@@ -100,9 +100,13 @@ def _fit_folds(
 
     tolerance = STRICT if is_large(rows) and full["reported"].problem.design.time else SIDE_FIT
 
+    is_costly = len(rows) >= COSTLY_ROWS and not full["reported"].problem.design.time
+
     def refit(name: str, start: Solution) -> Task[None]:
         folds = [i for i, own in enumerate(posed) if name in own]
-        solutions = yield from refits([posed[i][name] for i in folds], start, is_large(rows), tolerance)
+        solutions = yield from refits(
+            [posed[i][name] for i in folds], start, is_large(rows), tolerance, is_costly
+        )
         for i, solution in zip(folds, solutions, strict=True):
             fitted[i][name] = solution
 

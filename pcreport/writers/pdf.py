@@ -114,7 +114,10 @@ def load_weasyprint() -> ModuleType:
 
 @contextlib.contextmanager
 def _without_windows_names() -> Iterator[None]:
-    """WeasyPrint tries names such as libpango-1.0-0 first, and on Linux each search for one runs a linker."""
+    """WeasyPrint tries names such as libpango-1.0-0 first, and on Linux each search for one runs a linker.
+
+    Linux's search adds the lib itself, and knows no suffix such as -0, so it could find none of these.
+    """
     search = ctypes.util.find_library
     if sys.platform == "linux":
         ctypes.util.find_library = lambda name: None if re.search(r"^lib|-\d$|-0\.0$", name) else search(name)

@@ -47,6 +47,7 @@ def counts(seed, n):
 
 def test_a_fold_that_hardly_moves_takes_one_step_and_lands_on_its_estimate(monkeypatch):
     config, frame = counts(0, 20_000)
+    monkeypatch.setattr("pcreport.validation.held_out.COSTLY_ROWS", 1)
     passes = counted(monkeypatch, refits, "_scores")
     results = pcreport.analyze(config, frame)
     assert not passes
@@ -67,6 +68,7 @@ def test_a_fold_that_hardly_moves_takes_one_step_and_lands_on_its_estimate(monke
 def test_a_fold_that_loses_an_outlier_takes_more_steps(monkeypatch):
     config, frame = counts(0, 20_000)
     frame.loc[0, "y"] = 3_000
+    monkeypatch.setattr("pcreport.validation.held_out.COSTLY_ROWS", 1)
     passes = counted(monkeypatch, refits, "_scores")
     pcreport.analyze(config, frame)
     assert passes
@@ -79,7 +81,7 @@ def test_on_costly_data_no_pass_only_confirms_the_estimate(monkeypatch):
         frame["y"] = frame["y"] + seed * (frame["x0"] > 0)
         config["pca"]["components"] = 3
         for rows, sign in ((10**9, 1), (1, -1)):
-            monkeypatch.setattr(glm, "_COSTLY_ROWS", rows)
+            monkeypatch.setattr(glm, "COSTLY_ROWS", rows)
             passes.clear()
             ours = pcreport.fit(config, frame).coefficients
             spared += sign * len(passes)
