@@ -166,7 +166,7 @@ class Matrix:
         if self._indicators is None and weights.min(initial=0) >= 0:
             rooted = np.multiply(self.numbers.T, np.sqrt(weights), out=self.numbers.T if is_spare else None)
             return Sandwich([rooted @ rooted.T], self.is_coded, None)
-        weighted = self.numbers.T * weights
+        weighted = np.multiply(self.numbers.T, weights, order="F")  # The order that a sparse product takes.
         pieces, indicators = [weighted @ self.numbers], self._indicators
         if indicators:
             pieces += [indicators.totals(weighted).T, *indicators.pair_totals(weights)]

@@ -76,7 +76,8 @@ def pandas_cells(values: Any) -> Cells:
     if isinstance(values, pd.Categorical):
         levels = values.categories
         texts = map(as_text, levels.to_numpy() if levels.dtype.kind == "f" else levels.tolist())
-        codes = pa.array(values.codes, mask=values.codes < 0)
+        gaps = values.codes < 0
+        codes = pa.array(values.codes, mask=gaps if gaps.any() else None)
         return pa.DictionaryArray.from_arrays(codes, pa.array(texts, pa.string()), safe=False)
     is_typed = values.dtype.kind in "biufMm" or pd.api.types.infer_dtype(values) == "string"
     return pa.array(values, from_pandas=True) if is_typed else mixed_cells(values)
