@@ -21,6 +21,7 @@ _is_second_core = False
 _awaited = mmap.mmap(-1, 1)
 """A flag that the second core shares, since it is a fork."""
 _MOST_FORKS = 4
+_SECONDS_TO_CLOSE = 1
 _MOST_WINDOWS_WORKERS = 61
 
 
@@ -47,7 +48,7 @@ def process_pool(workers: int) -> Iterator[Executor]:
     # The second core's one other thread just waits for its parent.
     can_fork = sys.platform == "linux" and (threading.active_count() == 1 or _is_second_core)
     workers = min(workers, _MOST_WINDOWS_WORKERS) if sys.platform == "win32" else workers
-    others = set(multiprocessing.active_children())
+    others, threads = set(multiprocessing.active_children()), set(threading.enumerate())
     pool = ProcessPoolExecutor(
         workers, multiprocessing.get_context("fork" if can_fork else "spawn"), _follow_parent
     )
@@ -57,6 +58,8 @@ def process_pool(workers: int) -> Iterator[Executor]:
         pool.shutdown(wait=False, cancel_futures=True)
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
+        for thread in (own for own in set(threading.enumerate()) - threads if not own.daemon):
+            thread.join(_SECONDS_TO_CLOSE)  # Or Python, as it exits, may write to a pipe that it is closing.
         raise
     pool.shutdown()
 
