@@ -18,14 +18,14 @@ from pcreport.blocks.block import Block, concatenate
 
 T = TypeVar("T")
 
-BLOCK_CELLS = 800_000
-MAX_BLOCK_ROWS = 65_536
+BLOCK_CELLS = 1_500_000
+MAX_BLOCK_ROWS = 50_000
 MIN_BLOCK_ROWS = 1_024
 _PARTITIONS_PER_BUCKET = 3
 
 
 def block_rows(columns: int) -> int:
-    """Rows to a block, so that it stays in the processor's cache."""
+    """Threads wait for one another on shorter blocks, and longer ones cost memory."""
     return min(MAX_BLOCK_ROWS, max(MIN_BLOCK_ROWS, BLOCK_CELLS // max(columns, 1)))
 
 

@@ -142,10 +142,17 @@ def _newton(problem: Problem, parameters: Array, tolerance: float) -> Task[Solut
             if family.has_edge and (yield partial(_rows_at_edge, problem, parameters, step)):
                 raise FitError("convergence", step * spread)
             return Solution(problem, parameters, max(deviance - gain, 0.0))
-        if running and gain <= EXACT * first / n:
+        if running and (gain <= EXACT * first / n or _separates(problem, deviance)):
             break
     is_infinite = family.curve.saturates and not met_edge and np.abs(step * spread).max() > _RUNAWAY_STEP
     raise FitError("infinite" if is_infinite else "convergence", step * spread)
+
+
+def _separates(problem: Problem, deviance: float) -> bool:
+    """A single row on the wrong side of one half would add 2 log 2."""
+    design = problem.design
+    is_plain = not (design.trials or design.weights or design.sampling_weights)
+    return bool(design.event) and is_plain and not (design.offset or design.exposure) and deviance < 1
 
 
 def _gain_left(gain: float, last_gain: float, stride: float, tolerance: float) -> float:

@@ -86,12 +86,13 @@ def _by_shared_steps(
             moved = (problem.coefficients(parameters[i]) - full.coefficients)[problem.design.input_slice]
             scores.append(score - information.times_inputs(moved))
     gains, settled, small = dict.fromkeys(solvers, np.inf), {}, 0.02 * tolerance**2 * full.deviance
-    for _ in range(_MAX_STEPS):
+    for taken in range(_MAX_STEPS):
         for i, of_features in zip(list(gains), scores, strict=True):
             step = solvers[i](score := problems[i].from_features(of_features))
             parameters[i] = parameters[i] + step
             gain, last = float(step @ score), gains.pop(i)
-            is_shrinking = gain <= max(_SLOWEST_SHRINKING * last, small)
+            # The first score was only a linear guess, so the second step may be the longer.
+            is_shrinking = gain <= max(_SLOWEST_SHRINKING * last, small) or (taken == 1 and np.isfinite(gain))
             if np.isfinite(last):
                 is_close = gain**2 <= small * max(last, gain)
             else:
