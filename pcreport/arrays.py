@@ -25,6 +25,13 @@ def totals_by(groups: Indices, values: Array, size: int) -> Array:
     return np.asarray(np.bincount(groups, values, size), dtype=np.float64)
 
 
+def stable_order(values: Array | Hashes) -> Indices:
+    """Without ties, a sort that is several times as quick gives the same order."""
+    order = np.argsort(values)
+    ordered = values[order]
+    return order if (ordered[1:] > ordered[:-1]).all() else np.argsort(values, kind="stable")
+
+
 def rows_of(table: Array, rows: Indices) -> Array:
     """In column-major order. `take` is the quicker, but first copies a table that is a slice of another."""
     if table.flags.f_contiguous or 3 * len(rows) > len(table):

@@ -10,7 +10,17 @@ from pathlib import Path
 import pcreport
 
 STAGES = [
-    {"errors", "arrays", "disclosure", "frames", "console", "processes", "sniffing", "templates"},
+    {
+        "errors",
+        "arrays",
+        "disclosure",
+        "frames",
+        "console",
+        "processes",
+        "shortcuts",
+        "sniffing",
+        "templates",
+    },
     {"config"},
     {"sources"},
     {"blocks"},

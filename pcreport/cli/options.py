@@ -11,6 +11,7 @@ from typing import Any
 
 from pcreport.config.formats import DEFAULT_FORMATS, DOCUMENT_FORMATS, FORMATS
 from pcreport.errors import InputError, ReportError
+from pcreport.shortcuts import defer_numpy_tools, skip_matplotlib_help
 
 AddCommand = Callable[..., argparse.ArgumentParser]
 
@@ -47,11 +48,11 @@ def add_scheduler(command: argparse.ArgumentParser) -> None:
 def workplace(options: argparse.Namespace, formats: Collection[str]) -> Iterator[None]:
     """The second core, and the cluster if one was named. Enter it before importing numpy."""
     from pcreport.processes import second_core
-    from pcreport.writers.drawings import preload
 
     with ExitStack() as stack:
         if DOCUMENT_FORMATS.intersection(formats):
-            stack.enter_context(second_core(partial(preload, formats)))
+            stack.enter_context(second_core(partial(_warm_up, formats)))
+            defer_numpy_tools()
         if getattr(options, "scheduler", None):
             from pcreport.blocks.dask import connected
 
@@ -61,6 +62,13 @@ def workplace(options: argparse.Namespace, formats: Collection[str]) -> Iterator
         except ReportError:
             stack.close()  # A pool that is stopped in mid-message can hang, so it ends its work first.
             raise
+
+
+def _warm_up(formats: Collection[str]) -> None:
+    from pcreport.writers.drawings import preload
+
+    skip_matplotlib_help()
+    preload(formats)
 
 
 def add_reading(command: argparse.ArgumentParser) -> None:

@@ -290,11 +290,12 @@ class Design:
     def mean_record(self) -> Block:
         """One record at the means, with a mix of each category's levels. Its formulas are worked out."""
         names = tuple(name for name, variable in self.changeable.items() if variable.kind == "number")
-        unknown = pd.Categorical([None], [])
         record = Block(
             names=names,
             numbers=np.full((1, len(names)), np.nan, order="F"),
-            categories={v.name: v.coded(unknown) for v in self.covariates if v.kind == "category"},
+            categories={
+                v.name: v.coded(pd.Categorical([None], [])) for v in self.covariates if v.kind == "category"
+            },
             row=np.zeros(1, dtype=np.intp),
             count=np.ones(1),
             has_gaps=True,

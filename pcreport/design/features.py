@@ -38,6 +38,13 @@ class FeatureColumns:
         own = values @ self.inputs - rest[..., :1] * self.origin
         return np.concatenate([rest[..., :1], own, rest[..., 1:]], axis=-1)
 
+    def crossed(self, other: Matrix, weights: Array) -> Array:
+        """Σ w A xᵀ, for the other's columns A and the inputs x. The narrower of the two takes the weights."""
+        if other.is_coded.any() or len(other.is_coded) > len(self.origin):
+            return other.transposed_times((self.inputs - self.origin).T * weights).T
+        weighted = other.numbers.T * weights
+        return np.asarray(weighted @ self.inputs - np.outer(weighted.sum(axis=1), self.origin))
+
     def projected(self, projection: Array, with_covariates: bool = True) -> Matrix:
         """With scores in place of the inputs."""
         matrix, scores = self.rest.widened(projection.shape[1], with_covariates)

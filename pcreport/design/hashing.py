@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pcreport.arrays import Array, Hashes, Indices
+from pcreport.arrays import Array, Hashes, Indices, stable_order
 from pcreport.blocks.block import Block
 from pcreport.blocks.rows import Rows
 from pcreport.design.design import GROUPINGS, Design
@@ -138,4 +138,4 @@ def sample(rows: Rows, size: int) -> Block:
     """All rows, or about `size` of them, in an order that depends on their values alone."""
     chosen = rows.gather(partial(_sampled, size / len(rows)))
     assert chosen.copy is not None
-    return chosen.take(np.argsort(chosen.copy, kind="stable"))
+    return chosen.take(stable_order(chosen.copy))

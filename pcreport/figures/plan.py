@@ -67,7 +67,7 @@ def plan_figures(
 
 
 def _is_printed(plan: object, results: Results) -> bool:
-    """A report with a model gives each number once, and one without looks longer at the components."""
+    """A report gives each number once, and one without a model looks longer at the components."""
     settings, design = results.config.settings, results.model.design
     if settings.report.kind == "peer":
         if plan is factors.effects:
@@ -75,8 +75,9 @@ def _is_printed(plan: object, results: Results) -> bool:
         if plan is effects.curves:
             return settings.curves is not None or not settings.report.is_brief
         return plan not in _NOT_IN_A_PAPER and (plan is not circle.circles or settings.model is None)
+    if plan is components.heatmap:
+        return len(design.inputs) > _TABULATED_INPUTS
     rules: dict[object, bool] = {
-        components.heatmap: len(design.inputs) > _TABULATED_INPUTS,
         scores.pairs: False,
         residuals.influence: any(flag.code == "influential_rows" for flag in results.flags),
         validation.lift: "lorenz" in results.tables,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pcreport.arrays import Array
+from pcreport.arrays import Array, stable_order
 from pcreport.figures.job import WIDTH, FigureJob
 from pcreport.figures.marks import RULE, frame, key, name_rows, upright
 from pcreport.figures.palette import MUTED, Palette
@@ -61,8 +61,8 @@ def residuals(subject: Subject) -> Iterator[FigureJob]:
 
 def _means(rows: PlottedRows, x: int, bins: int) -> Array:
     """In bins of as many rows along x: the means of x and of the residual, and the rows."""
-    parts = np.array_split(np.argsort(rows.values[x], kind="stable"), bins)
-    means = [np.average(rows.values[[x, 0]][:, at], axis=1, weights=rows.counts[at]) for at in parts]
+    parts = np.array_split(stable_order(rows.values[x]), bins)
+    means = [np.average(rows.values[:, at][[x, 0]], axis=1, weights=rows.counts[at]) for at in parts]
     return np.vstack([np.transpose(means), [rows.counts[at].sum() for at in parts]])
 
 

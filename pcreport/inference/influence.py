@@ -197,15 +197,14 @@ def _standardized(solution: Solution, view: View) -> Array:
 
 
 def _totals(solution: Solution, block: Block) -> tuple[Sandwich | None, Array, Array]:
-    view = View(block)
-    state, z = solution.problem.state(view, solution.parameters), _standardized(solution, view)
-    g = (state.count * state.score) @ z
-    z *= (state.count * state.observed)[:, None]
-    # The summary has the expected information, which a canonical link makes the observed one.
+    state, scale = solution.problem.state(View(block), solution.parameters), solution.problem.components.scale
+    features, weights = state.terms.features, state.count * state.observed
+    g = features.transposed_times(state.count * state.score)[solution.problem.design.input_slice]
     return (
+        # The summary has the expected information, which a canonical link makes the observed one.
         None if solution.problem.family.is_canonical else state.information(True),
-        state.terms.formed.transposed_times(z.T).T,
-        g,
+        features.crossed(state.terms.formed, weights) / scale,
+        g / scale,
     )
 
 

@@ -41,9 +41,10 @@ def _sums(model: Model, block: Block) -> Array:
     if name == "gaussian":
         own = block.count @ np.log(block.observed.weight)
     elif name == "binomial":
-        m = block.observed.size if model.design.trials else 1
+        mixed = (y > 0) & (y < 1)  # The other rows add nothing.
+        m, y, weight_of = block.observed.size[mixed] if model.design.trials else 1, y[mixed], weight[mixed]
         ways = gammaln(m + 1) - gammaln(m * y + 1) - gammaln(m * (1 - y) + 1)
-        own = weight @ (ways / m + xlogy(y, y) + xlogy(1 - y, 1 - y))
+        own = weight_of @ (ways / m + xlogy(y, y) + xlogy(1 - y, 1 - y))
     elif model.family.is_count:
         weight_of, y = weight[y > 0], y[y > 0]
         spread = -y if name == "poisson" else (
