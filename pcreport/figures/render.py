@@ -94,14 +94,18 @@ def render(job: FigureJob, format: Literal["svg", "png"]) -> bytes:
         return stream.getvalue()
 
 
-def prepare(until: Callable[[], bool] = bool) -> None:
-    """Making Axes and ticks is half of a figure's cost and needs no data, so an idle core can do it ahead."""
+def rehearse() -> None:
+    """Fills matplotlib's caches, which each fork would otherwise fill for itself."""
     pair = np.array([[0.5, 0.5]])
     trial = [
         partial(draw_circle, inputs=pair, supplementary=pair[:0], labels={0: "a"}, arrows=True, titles="ab"),
         partial(draw_lift, bins=np.arange(2.0), observed=pair[0], expected=pair[0]),
     ]
-    render(FigureJob("fills the caches", trial, height=180), "svg")
+    render(FigureJob("trial", trial, height=180), "svg")
+
+
+def prepare(until: Callable[[], bool] = bool) -> None:
+    """Making Axes and ticks is half of a figure's cost and needs no data, so an idle core can do it ahead."""
     with styled():
         for panels in takewhile(lambda _: not until(), _PREPARED):
             _blanks.append(_blank(panels))

@@ -20,6 +20,11 @@ _DECLARATION = re.compile(r"([\w-]+): ([^;]*);?")
 _IDLE = re.compile(r'(?<=\.\d\d)\d+| transform="rotate\(-?0 [^"]*"')
 """Hundredths of a point are enough, and spare the bytes a processor's last digits."""
 _ROOT = re.compile(r"(?s).*?(<svg[^>]*)>.*?</defs>")
+_SEGMENTS = re.compile(
+    r'<path d="M \S+ \S+ L \S+ \S+ "(?P<style>(?![^>]*opacity)[^>]*/>\n)'
+    r'(?:(?: <text.*\n)* <path d="M \S+ \S+ L \S+ \S+ "(?P=style))+'
+)
+_PATH = re.compile(r' ?<path d="([^"]*)".*\n')
 _CAPS = {
     np.asarray(shape.vertices).tobytes(): cap
     for shape, cap in ((Path.unit_circle(), "round"), (Path.unit_rectangle(), "projecting"))
@@ -62,6 +67,11 @@ def _lean_tag(tag: re.Match[str]) -> str:
     return _STYLE.sub(lambda style: _DECLARATION.sub(r'\1="\2"', style[1]), _IDLE.sub("", tag[0]))
 
 
+def _one_path(run: re.Match[str]) -> str:
+    """Like lines, such as ticks, with the labels that stood between them."""
+    return f'<path d="{"".join(_PATH.findall(run[0]))}"{run["style"]}{_PATH.sub("", run[0])}'
+
+
 def svg_bytes(figure: Figure) -> bytes:
     """Without a prolog or a date. Nothing is clipped, since the limits hold all that is drawn."""
     figure.set_frameon(False)
@@ -77,4 +87,4 @@ def svg_bytes(figure: Figure) -> bytes:
     figure.draw(renderer)
     renderer.finalize()  # type: ignore[no-untyped-call]
     svg = _ROOT.sub(r'\1 stroke-linejoin="round">', stream.getvalue().replace(" \n", " "), count=1)
-    return _TAG.sub(_lean_tag, svg).encode()
+    return _SEGMENTS.sub(_one_path, _TAG.sub(_lean_tag, svg)).encode()

@@ -19,13 +19,13 @@ def preload(formats: Collection[str]) -> None:
     """Imports and prepares what drawing and typesetting will need."""
     typesets = "pdf" in formats and _can_typeset()
     if DOCUMENT_FORMATS.intersection(formats):
-        from pcreport.figures.render import prepare
+        from pcreport.figures import render
+        from pcreport.writers import pdf
 
-        prepare(until=is_awaited)
-    if typesets and not is_awaited():
-        from pcreport.writers.pdf import rehearse
-
-        rehearse()
+        render.rehearse()
+        if typesets and not is_awaited():
+            pdf.rehearse()
+        render.prepare(until=is_awaited)
 
 
 def _can_typeset() -> bool:

@@ -5,6 +5,7 @@ import contextlib
 import ctypes.util
 import datetime
 import gc
+import html
 import io
 import re
 import sys
@@ -16,6 +17,7 @@ from markupsafe import Markup
 
 from pcreport.document.document import Document
 from pcreport.errors import InputError, ReportError
+from pcreport.figures.fonts import missing_glyphs, text_width
 from pcreport.writers.html import data_url, with_fonts
 
 VARIANT = "pdf/a-3a"
@@ -25,6 +27,10 @@ INSTALL_PANGO = {
 }.get(sys.platform, "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0")
 _UNDATED = datetime.datetime(1980, 1, 1)
 _JPEG = re.compile(r'(?<=<img class="logo" src=")data:image/jpeg;base64,([^"]*)')
+_ANCHORED = re.compile(
+    r'(<text font-size="([\d.]+)px" font-family="[^"]*") text-anchor="(middle|end)"'
+    r'([^>]*) x="([^"]*)"([^>]*>([^<]*))'
+)
 _IMAGE = Markup('<img src="{}" alt="{}">')
 
 
@@ -36,7 +42,9 @@ def pdf_bytes(document: Document, figures: Mapping[str, bytes], attachments: Map
     weasyprint, fetcher = load_weasyprint(), _fetcher()
     page = with_fonts(_JPEG.sub(_as_png, document.html), figures.values(), fetcher.url_of)
     page = Document(page, document.title).with_figures(
-        lambda name, alt: str(_IMAGE.format(fetcher.url_of("image/svg+xml", figures[name]), Markup(alt)))
+        lambda name, alt: str(
+            _IMAGE.format(fetcher.url_of("image/svg+xml", _left_aligned(figures[name])), Markup(alt))
+        )
     )
     date = _date(document.date)
     files = [
@@ -83,6 +91,19 @@ def _fetcher() -> Any:
             return urls.URLFetcherResponse(url, *held[url]) if url in held else super().fetch(url, headers)
 
     return Fetcher(allowed_protocols={"data"}, fail_on_errors=True)
+
+
+def _left_aligned(svg: bytes) -> bytes:
+    """The same picture. WeasyPrint makes an object of its own for each centred or right-aligned label."""
+
+    def moved(label: re.Match[str]) -> str:
+        font, size, anchor, fill, x, rest, text = label.groups()
+        if missing_glyphs(text := html.unescape(text)):
+            return label[0]
+        shift = text_width(text, float(size)) / (2 if anchor == "middle" else 1)
+        return f'{font}{fill} x="{float(x) - shift:.2f}"{rest}'
+
+    return _ANCHORED.sub(moved, svg.decode()).encode()
 
 
 def _as_png(logo: re.Match[str]) -> str:
