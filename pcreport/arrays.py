@@ -33,7 +33,12 @@ def stable_order(values: Array | Hashes) -> Indices:
 
 
 def rows_of(table: Array, rows: Indices) -> Array:
-    """In column-major order. `take` is the quicker, but first copies a table that is a slice of another."""
-    if table.flags.f_contiguous or 3 * len(rows) > len(table):
+    """In column-major order. One `take` would first copy a table that is a slice of another."""
+    if table.flags.f_contiguous:
         return table.T.take(rows, axis=1).T
-    return np.asfortranarray(table[rows])
+    if len(rows) < table.shape[1]:
+        return np.asfortranarray(table[rows])
+    taken = np.empty((len(rows), table.shape[1]), table.dtype, order="F")
+    for column, out in zip(table.T, taken.T, strict=True):
+        column.take(rows, out=out, mode="wrap")  # The default mode writes to a buffer first.
+    return taken

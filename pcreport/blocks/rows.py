@@ -98,11 +98,15 @@ class Rows:
         return Rows.holding(self.backend, self.backend.make(maker, jobs))
 
 
-def in_pieces(function: Callable[[Block], Array], sample: Block) -> Array:
-    """Values of each row, along the last axis. A long sample is shared among the cores."""
+def pieces_of(sample: Block) -> list[Block]:
+    """So that a long sample is shared among the cores."""
     step = block_rows(sample.width)
-    pieces = [sample.take(slice(at, at + step)) for at in range(0, len(sample), step)]
-    return np.concatenate(list(in_threads(function, pieces)), axis=-1) if pieces[1:] else function(sample)
+    return [sample.take(slice(at, at + step)) for at in range(0, len(sample), step)] or [sample]
+
+
+def in_pieces(function: Callable[[Block], Array], sample: Block) -> Array:
+    """Values of each row, along the last axis."""
+    return np.concatenate(list(in_threads(function, pieces_of(sample))), axis=-1)
 
 
 def _total(results: Iterable[T]) -> T:

@@ -214,4 +214,4 @@ def _observations(block: Block) -> float:
 
 
 def _folds_in(folds: int, block: Block) -> set[int]:
-    return set(np.unique(block.fold(folds)).tolist())
+    return set(np.flatnonzero(np.bincount(block.fold(folds))).tolist())

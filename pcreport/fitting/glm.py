@@ -200,7 +200,7 @@ def _working_sums(problem: Problem, view: View) -> tuple[Sandwich, Array]:
 def _step_sums(
     problem: Problem, parameters: Array, observed: bool, keeps_information: bool, view: View
 ) -> tuple[float, float, Array, Sandwich | None]:
-    state = problem.state(view, parameters)
+    state = problem.state(view, parameters, needs_scores=not keeps_information)
     deviance = problem.deviance(view.block, state)
     return (
         state.count.sum(),
@@ -214,7 +214,8 @@ def _rows_at_edge(problem: Problem, parameters: Array, step: Array, view: View) 
     """Rows whose mean has left the link's range, or would after a slight push along the last step."""
     push = step * (_EDGE_MARGIN * np.abs(parameters * problem.term_spread).max())
     push /= np.abs(step * problem.term_spread).max() or 1
-    return sum(int(np.isnan(problem.state(view, parameters + by * push).mean).sum()) for by in (-1, 1))
+    states = (problem.state(view, parameters + by * push, needs_scores=False) for by in (-1, 1))
+    return sum(int(np.isnan(state.mean).sum()) for state in states)
 
 
 def _theta_sums(solution: Solution, view: View) -> tuple[float, float]:
@@ -222,7 +223,7 @@ def _theta_sums(solution: Solution, view: View) -> tuple[float, float]:
     from scipy.special import digamma, polygamma
 
     theta, y = solution.problem.family.theta or 1.0, view.block.observed.y
-    state = solution.problem.state(view, solution.parameters)
+    state = solution.problem.state(view, solution.parameters, needs_scores=False)
     weight, total = state.count * view.block.observed.weight, theta + state.mean
     counts, which = np.unique(y, return_inverse=True)
     first = (digamma(theta + counts) - digamma(theta))[which] - np.log1p(state.mean / theta)

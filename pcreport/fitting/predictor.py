@@ -7,6 +7,7 @@ import numpy as np
 
 from pcreport.arrays import Array, Mask
 from pcreport.blocks.block import Block
+from pcreport.blocks.rows import in_pieces
 from pcreport.design.design import Design
 from pcreport.design.sampling import Sampling, Split
 from pcreport.fitting.passes import View
@@ -53,7 +54,7 @@ class Predictor:
 
     def _with_predictions(self, block: Block) -> Block:
         block = self.covered(block)
-        return replace(block, predicted=self(block).T)
+        return replace(block, predicted=in_pieces(self, block).T)
 
     def means(self, block: Block, eta: Array) -> Array:
         return self.family.inside(self.family.mean(eta + full_offset(block, self.design)))

@@ -30,6 +30,8 @@ class TermColumns:
 
     problem: "Problem"
     view: View
+    needs_scores: bool
+    """Whether they will be worked out anyway, for the information or for leverages."""
 
     @property
     def features(self) -> FeatureColumns:
@@ -42,7 +44,8 @@ class TermColumns:
 
     @property
     def _is_formed(self) -> bool:
-        return self.problem.forms_scores or len(self.view.block) < len(self.problem.design.inputs)
+        problem, is_wide = self.problem, len(self.view.block) < len(self.problem.design.inputs)
+        return problem.forms_scores or is_wide or (self.needs_scores and not problem.spans_most_inputs)
 
     def times(self, parameters: Array) -> Array:
         if self._is_formed:
@@ -143,8 +146,8 @@ class Problem:
         """Sums over the features as sums over the parameters' terms: the transpose of `coefficients`."""
         return with_scores(sums, self.components.projection)[..., : self.size]
 
-    def state(self, view: View, parameters: Array) -> State:
-        block, terms = view.block, TermColumns(self, view)
+    def state(self, view: View, parameters: Array, needs_scores: bool = True) -> State:
+        block, terms = view.block, TermColumns(self, view, needs_scores)
         eta = terms.times(parameters) + full_offset(block, self.design)
         count = self.counts(view)
         if self.left_out is not None:

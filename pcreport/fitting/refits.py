@@ -125,7 +125,7 @@ def _covariates_settled(problem: Problem, parameters: Array, step: Array, full: 
 
 def _sums(full: Solution, left_out: Sequence[LeftOut | None], view: View) -> tuple[_Sums | None, ...]:
     """In terms of the features: of the rows that no refit leaves out, and of those that each does."""
-    design, state = full.problem.design, full.problem.state(view, full.parameters)
+    design, state = full.problem.design, full.problem.state(view, full.parameters, needs_scores=False)
 
     slopes = np.array([state.observed, state.score])
 

@@ -100,7 +100,7 @@ def find_dependence(
 def _influences(sampling: Sampling, fit: Fit, summary: FitSummary) -> Array:
     """Of the sample's rows on the overall level, and on some coefficients of each kind."""
     assert fit.solution is not None
-    design, influence = sampling.design, Influence.of(sampling.rows, fit.solution, fit.spectrum, summary)
+    design, influence = sampling.design, Influence.of(fit.solution, fit.spectrum, summary)
     per_sd = (fit.model.coefficients * design.spread)[design.input_slice]
     kinds = (
         [1 + j for j in largest_first(per_sd, design.input_names)],

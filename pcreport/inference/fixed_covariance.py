@@ -15,9 +15,14 @@ from pcreport.fitting.glm import Solution
 from pcreport.fitting.inverse import inverse_root
 from pcreport.fitting.moments import Gram
 from pcreport.fitting.passes import View
+from pcreport.fitting.problem import State
 
 _ROWS_PER_TERM = 500
 """With more, leverages are too small to matter."""
+
+
+InputSums = tuple[Sandwich | None, Array, Array]
+"""The observed information unless it is the expected one, then Σ w A zᵀ and Σ u z for scaled inputs z."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,14 @@ class FitSummary:
     """Of the inverse of the expected information."""
     factor: Array
     """Of the terms' covariance."""
+    input_sums: InputSums | None
+    """What the influences of units start from."""
 
 
-def summarise(solution: Solution, sampling: Sampling) -> FitSummary | None:
+def summarise(solution: Solution, sampling: Sampling, with_inputs: bool = True) -> FitSummary | None:
     """None if the information is singular."""
     with np.errstate(all="ignore"):
-        deviance, pearson, information = sampling.rows.sum(partial(_sums, solution))
+        deviance, pearson, information, input_sums = sampling.rows.sum(partial(_sums, solution, with_inputs))
     if (root := inverse_root(information.whole())) is None:
         return None
     n, family = sampling.observations, solution.problem.family
@@ -49,9 +56,8 @@ def summarise(solution: Solution, sampling: Sampling) -> FitSummary | None:
         meats = [_meat(solution, units, (n - 1) / residual_df) for units in sampling.groupings]
         factor = sum(meats[1:], meats[0]).factor() @ root.T @ root
     df = sampling.df(None if family.has_known_dispersion else residual_df)
-    return FitSummary(
-        residual_df, deviance, pearson / residual_df, dispersion, df, root, solution.problem.terms(factor)
-    )
+    factor = solution.problem.terms(factor)
+    return FitSummary(residual_df, deviance, pearson / residual_df, dispersion, df, root, factor, input_sums)
 
 
 def row_sandwich(solution: Solution, sampling: Sampling, summary: FitSummary) -> Array:
@@ -62,13 +68,26 @@ def row_sandwich(solution: Solution, sampling: Sampling, summary: FitSummary) ->
     return Gram(meat, wide=False).factor() @ summary.root.T @ summary.root
 
 
-def _sums(solution: Solution, block: Block) -> tuple[float, float, Sandwich]:
+def _sums(
+    solution: Solution, with_inputs: bool, block: Block
+) -> tuple[float, float, Sandwich, InputSums | None]:
     problem, outcome = solution.problem, block.observed
     state = problem.state(View(block), solution.parameters)
     pearson = (state.count * outcome.weight) @ (
         (outcome.y - state.mean) ** 2 / problem.family.variance(state.mean)
     )
-    return problem.deviance(block, state), float(pearson), state.information(False)
+    input_sums = _input_sums(state) if with_inputs else None
+    return problem.deviance(block, state), float(pearson), state.information(False), input_sums
+
+
+def _input_sums(state: State) -> InputSums:
+    problem, features = state.terms.problem, state.terms.features
+    return (
+        None if problem.family.is_canonical else state.information(True),
+        features.crossed(state.terms.formed, state.count * state.observed) / problem.components.scale,
+        features.transposed_times(state.count * state.score)[problem.design.input_slice]
+        / problem.components.scale,
+    )
 
 
 def _squared_scores(solution: Solution, form: QuadraticForm | None, block: Block) -> Sandwich:

@@ -4,7 +4,7 @@ The symbols are those of docs/methods.md.
 """
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import accumulate
 from typing import Self
 
@@ -12,8 +12,6 @@ import numpy as np
 
 from pcreport.arrays import Array, Indices
 from pcreport.blocks.block import Block
-from pcreport.blocks.rows import Rows
-from pcreport.design.sandwich import Sandwich
 from pcreport.design.units import unit_starts, unit_sums
 from pcreport.fitting.glm import Solution
 from pcreport.fitting.inverse import inverse_root
@@ -88,13 +86,13 @@ class PcaInfluence:
 
     def products(self, z: Array, out: Array) -> None:
         """What the pulls are linear in. The data's rows are columns, so that products run along memory."""
-        across, back, turns, squares, one = np.split(out, self._edges)
-        t = self.retained.T @ z
-        np.matmul(self.dropped.T, z, out=across)
-        np.multiply(t, self.g_over_gaps.T @ across, out=back)
-        across *= self.gamma_over_gaps @ t
-        np.square(z[: len(squares)], out=squares)
+        across, t, turns, squares, one = np.split(out, self._edges)
+        np.matmul(np.hstack([self.dropped, self.retained]).T, z, out=out[: len(across) + len(t)])
         turns[:], one[:] = self.turn(z, t), 1
+        along = self.gamma_over_gaps @ t
+        t *= self.g_over_gaps.T @ across
+        across *= along
+        np.square(z[: len(squares)], out=squares)
 
     def pulls(self, products: Array) -> Array:
         """v, e, and then the change in γ and in each score's SD as the retained components turn together."""
@@ -122,8 +120,9 @@ class Influence:
     """Σ w A zᵀ."""
 
     @classmethod
-    def of(cls, rows: Rows, solution: Solution, spectrum: Spectrum, summary: FitSummary) -> Self:
-        information, cross, g = rows.sum(partial(_totals, solution))
+    def of(cls, solution: Solution, spectrum: Spectrum, summary: FitSummary) -> Self:
+        assert summary.input_sums is not None
+        information, cross, g = summary.input_sums
         root = None if information is None else inverse_root(information.whole())
         components = solution.problem.components
         pca = PcaInfluence.of(spectrum, components, solution.parameters[1 : 1 + components.k], g)
@@ -194,18 +193,6 @@ def _standardized(solution: Solution, view: View) -> Array:
     z: Array = features.inputs - features.origin
     z *= 1 / solution.problem.components.scale
     return z
-
-
-def _totals(solution: Solution, block: Block) -> tuple[Sandwich | None, Array, Array]:
-    state, scale = solution.problem.state(View(block), solution.parameters), solution.problem.components.scale
-    features, weights = state.terms.features, state.count * state.observed
-    g = features.transposed_times(state.count * state.score)[solution.problem.design.input_slice]
-    return (
-        # The summary has the expected information, which a canonical link makes the observed one.
-        None if solution.problem.family.is_canonical else state.information(True),
-        features.crossed(state.terms.formed, weights) / scale,
-        g / scale,
-    )
 
 
 def scaled_scores(length: Array, state: State) -> Array:

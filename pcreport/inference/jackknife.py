@@ -302,7 +302,7 @@ def _coded_pass(units: Units, influence: Influence) -> _Pass:
 def _from_influences(units: Units, fit: Fit, summary: FitSummary) -> Jackknife:
     assert fit.solution is not None
     units, wide = units.in_one_piece(), fit.spectrum.moments.scatter.wide
-    influence = Influence.of(units.rows, fit.solution, fit.spectrum, summary)
+    influence = Influence.of(fit.solution, fit.spectrum, summary)
     centred = None if units.strata is None else units.centred(partial(_plain_values, influence))
     one_pass = partial(_one_pass, influence, centred, wide)
     is_coded = units.df is None and fit.model.design.has_codes and not wide

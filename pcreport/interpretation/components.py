@@ -159,8 +159,9 @@ def group_codes(group: Variable, block: Block) -> tuple[Any, tuple[str, ...]]:
 
 def group_means(rows: Rows, model: Model, group: Variable) -> Tables:
     names = tuple(best_represented(model)[0][:MAX_CORRELATION_INPUTS])
-    parts = []
-    for level, (summary, counts) in rows.sum(partial(_group_summaries, group, names)).items():
+    as_stored = tuple(name for name in model.design.input_names if name in names)
+    parts, order = [], list(map(as_stored.index, names))
+    for level, (summary, counts) in rows.sum(partial(_group_summaries, group, as_stored)).items():
         if counts.any():
             sd = np.sqrt(
                 summary.squares
@@ -172,9 +173,9 @@ def group_means(rows: Rows, model: Model, group: Variable) -> Tables:
                 {
                     "group": level,
                     "variable": names,
-                    "rows": counts.astype(np.int64),
-                    "mean": summary.mean,
-                    "sd": sd,
+                    "rows": counts[order].astype(np.int64),
+                    "mean": summary.mean[order],
+                    "sd": sd[order],
                 }
             )
     return {"group_means": stacked(parts)}

@@ -15,6 +15,7 @@ from pcreport.fitting.moments import Moments
 from pcreport.frames import Tables, stacked
 from pcreport.interpretation.coefficients import leading_inputs
 from pcreport.interpretation.moves import Average, Baselines, Move, averages, compare, led_inputs
+from pcreport.model.intervals import Columns
 from pcreport.model.model import Model
 
 MAX_DEFAULT_SCENARIOS = 500
@@ -49,44 +50,69 @@ def scenario_tables(
     `full` is the model on all inputs.
     """
     model, chosen = baselines.model, baselines.config.settings.scenarios
-    parts: dict[str, list[Row]] = {"scenarios": [], "moves": [], "routes": [], "patterns": []}
-    facts = []
-    for i, spec in enumerate(default_scenarios(model) if chosen is None else chosen):
-        if spec.path:
-            continue
-        key, name = ("scenarios", i), {"scenario": spec.name}
-        move = _move(baselines, key, spec, moments)
-        records = baselines.records((*key, "baseline"), spec.baseline, move.changes if chosen else ())
-        before, after = averages(model, records, [Move(), move], with_pattern=True)
+    specs = dict(enumerate(default_scenarios(model) if chosen is None else chosen))
+    moves, starts = dict[int, Move](), dict[str, tuple[Rows, list[int]]]()
+    for i, spec in specs.items():
+        if not spec.path:
+            moves[i] = _move(baselines, ("scenarios", i), spec, moments)
+            changing = moves[i].changes if chosen else ()
+            records = baselines.records(("scenarios", i, "baseline"), spec.baseline, changing)
+            starts.setdefault(repr(spec.baseline), (records, []))[1].append(i)
+    found: dict[int, dict[str, list[Row]]] = {}
+    for records, alike in starts.values():
+        found |= _from_one_baseline(baselines, records, {i: moves[i] for i in alike}, specs, full)
+    parts: dict[str, list[Row]] = {}
+    for i in moves:
+        for table, rows in found[i].items():
+            parts.setdefault(table, []).extend({"scenario": specs[i].name} | row for row in rows)
+    facts = [
+        specs[i].model_copy(update={"change": move.changes, "baseline": baselines.spelled(specs[i].baseline)})
+        for i, move in moves.items()
+    ]
+    return {name: stacked(rows) for name, rows in parts.items() if rows}, facts
+
+
+def _from_one_baseline(
+    baselines: Baselines,
+    records: Rows,
+    moves: dict[int, Move],
+    specs: dict[int, ScenarioSpec],
+    full: Model | None,
+) -> Iterator[tuple[int, dict[str, list[Row]]]]:
+    """Each scenario's rows of each table. They share their passes over the records."""
+    model = baselines.model
+    before, *afters = averages(model, records, [Move(), *moves.values()], with_pattern=True)
+    for i, after in zip(moves, afters, strict=True):
         if not np.isfinite(after.features).all():
             raise baselines.config.error(
-                (*key, "change"),
+                ("scenarios", i, "change"),
                 "this takes a variable where a formula or transform has no value, "
                 "or starts from an unknown one. "
                 "Use a smaller change, or set the starting value under baseline.",
             )
-        quantities = compare(model, before, [after])
-        rivals = _under_all_inputs(full, records, move) if full else {}
-        blank = dict.fromkeys(_ALL_INPUTS.values(), np.nan)
-        parts["scenarios"] += [
-            name | {"quantity": quantity, **columns, **rivals.get(quantity, blank)}
-            for quantity, columns in quantities.items()
+    quantities = compare(model, before, afters)
+    rivals = _under_all_inputs(full, records, list(moves.values())) if full else {}
+    blank = dict.fromkeys(_ALL_INPUTS.values(), np.full(len(moves), np.nan))
+    for at, ((i, move), after) in enumerate(zip(moves.items(), afters, strict=True)):
+        estimates = [
+            {"quantity": quantity}
+            | {name: values[at : at + 1] for name, values in (own | rivals.get(quantity, blank)).items()}
+            for quantity, own in quantities.items()
         ]
-        parts["moves"] += [name | row for row in _moves(model, move, before, after)]
-        parts["routes"].append(name | _route(model, after.features - before.features))
-        if model.pattern:
-            parts["patterns"].append(name | _pattern(spec, before, after))
-        facts.append(
-            spec.model_copy(update={"change": move.changes, "baseline": baselines.spelled(spec.baseline)})
-        )
-    return {name: stacked(rows) for name, rows in parts.items() if rows}, facts
+        tables = {
+            "scenarios": estimates,
+            "moves": list(_moves(model, move, before, after)),
+            "routes": [_route(model, after.features - before.features)],
+            "patterns": [_pattern(specs[i], before, after)] if model.pattern else [],
+        }
+        yield i, tables
 
 
-def _under_all_inputs(full: Model, records: Rows, move: Move) -> dict[str, Row]:
-    before, after = averages(full, records, [Move(), move])
+def _under_all_inputs(full: Model, records: Rows, moves: list[Move]) -> dict[str, Columns]:
+    before, *afters = averages(full, records, [Move(), *moves])
     return {
         quantity: {ours: columns[theirs] for theirs, ours in _ALL_INPUTS.items()}
-        for quantity, columns in compare(full, before, [after]).items()
+        for quantity, columns in compare(full, before, afters).items()
     }
 
 

@@ -58,5 +58,5 @@ def side_fit(design: SideDesign, family: Family, chosen: Sequence[int], sampling
     size, variances = len(design.inputs), design.spread[design.input_slice][list(chosen)] ** 2
     problem = Problem(design, family, Components(False, np.ones(size), np.eye(size)[:, chosen], variances))
     solution = run(sampling.rows, or_none(estimate(problem, None, EXACT)))
-    summary = solution and summarise(solution, sampling)
+    summary = solution and summarise(solution, sampling, with_inputs=False)
     return SideFit(solution, summary) if solution and summary else None

@@ -20,7 +20,7 @@ def on_all_inputs(
 ) -> tuple[Tables, Model | None]:
     """The model is None unless it has coefficients of its own, which exactly collinear inputs do not."""
     assert fit.solution is not None
-    if everything is None or (summary := summarise(everything, sampling)) is None:
+    if everything is None or (summary := summarise(everything, sampling, with_inputs=False)) is None:
         return {}, None
     design, k = fit.model.design, fit.model.components.k
     if k == len(design.inputs) and fit.model.uncertainty:

@@ -1,10 +1,12 @@
 """Variables along which observed and expected part ways."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from pcreport.arrays import Array
+from pcreport.blocks.rows import Rows, pieces_of
 from pcreport.design.sampling import Sampling
 from pcreport.design.variable import Variable
 from pcreport.fitting.predictor import Predictor
@@ -43,11 +45,10 @@ def misfits(
     bandings = [
         variable_banding(variable, sample.take(slice(_ROWS_FOR_EDGES)), bins) for variable in variables
     ]
+    by_variable = Rows.of(pieces_of(sample)).sum(partial(band_sums, predictor, sampling.slots, bandings))
     found = (
         _misfit(variable.name, sums, predictor.family.name == "gaussian", dispersion, sampling.df(None))
-        for variable, sums in zip(
-            variables, band_sums(predictor, sampling.slots, bandings, sample), strict=True
-        )
+        for variable, sums in zip(variables, by_variable, strict=True)
     )
     clear = [own for own in found if own and own.p_value < FALSE_ALARMS / len(variables)]
     material = [own for own in clear if max(-own.lowest, own.highest) > MATERIAL_GAP]

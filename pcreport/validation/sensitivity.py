@@ -121,10 +121,11 @@ def _retention_table(
 
 
 def _deviances(solutions: list[Solution | None], block: Block) -> Array:
+    def deviance(own: Solution) -> float:
+        return own.problem.deviance(block, own.problem.state(view, own.parameters, needs_scores=False))
+
     view = View(block)
-    return np.array(
-        [s.problem.deviance(block, s.problem.state(view, s.parameters)) if s else np.nan for s in solutions]
-    )
+    return np.array([deviance(own) if own else np.nan for own in solutions])
 
 
 def _path_tables(fit: Fit, sampling: Sampling, cv: CvCurve) -> tuple[Tables, int | None]:

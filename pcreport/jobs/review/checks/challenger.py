@@ -74,7 +74,7 @@ def _refit(
         components = replace(components, eigenvalues=(spread**2).sum(axis=0))
     problem = Problem(design, model.family, components)
     solution = run(rows, or_none(estimate(problem, model.coefficients[: len(design.columns)], 1e-8)))
-    summary = summarise(solution, sampling) if solution else None
+    summary = summarise(solution, sampling, with_inputs=False) if solution else None
     if not solution or not summary or (sampling.clusters or _FEWEST_CLUSTERS) < _FEWEST_CLUSTERS:
         return None
     terms = SideFit(solution, summary).estimates(level)
