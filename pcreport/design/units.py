@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal, Self
+from functools import partial, reduce
+from itertools import pairwise
+from typing import Literal, Self, TypeVar
 
 import numpy as np
 
 from pcreport.arrays import Array, Indices, totals_by
 from pcreport.blocks.block import Block
-from pcreport.blocks.rows import Rows
+from pcreport.blocks.rows import Rows, add, block_rows
 
+T = TypeVar("T")
 UnitKind = Literal["row", "cluster", "run"]
 UnitValues = Callable[[Block], tuple[Indices, Array]]
 """Gives each unit's first row in the block, and a row of values for the unit."""
@@ -63,6 +65,10 @@ class Units:
     def in_one_piece(self) -> Self:
         return replace(self, rows=self.rows.by_cluster()) if self.kind == "run" else self
 
+    def sum(self, function: Callable[[Block], T], width: int) -> T:
+        """For work on `width` numbers a row, in slices of whole units that fit the processor's cache."""
+        return self.rows.sum(partial(_by_slices, function, block_rows(width)))
+
     def centred(self, values: UnitValues) -> UnitValues:
         """In a survey, only a unit's distance from its stratum's mean adds to a variance."""
         if self.strata is None:
@@ -94,6 +100,12 @@ def unit_sums(starts: Indices, weights: Array, values: Array) -> Array:
 def unit_copies(block: Block, starts: Indices) -> Array:
     """A row with a frequency is that many units."""
     return block.count[starts] if block.cluster is None else np.ones(len(starts))
+
+
+def _by_slices(function: Callable[[Block], T], step: int, block: Block) -> T:
+    starts = unit_starts(block)
+    edges = [*starts[np.diff(starts // step, prepend=-1) > 0].tolist(), len(block)]
+    return reduce(add, (function(block.take(slice(*ends))) for ends in pairwise(edges)))
 
 
 def _count_units(block: Block) -> tuple[dict[int, float], bool]:

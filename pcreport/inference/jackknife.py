@@ -304,9 +304,9 @@ def _from_influences(units: Units, fit: Fit, summary: FitSummary) -> Jackknife:
     units, wide = units.in_one_piece(), fit.spectrum.moments.scatter.wide
     influence = Influence.of(fit.solution, fit.spectrum, summary)
     centred = None if units.strata is None else units.centred(partial(_plain_values, influence))
-    one_pass = partial(_one_pass, influence, centred, wide)
+    one_pass, width = partial(_one_pass, influence, centred, wide), influence.pca.size + 2 * _size(fit)
     is_coded = units.df is None and fit.model.design.has_codes and not wide
-    first = _coded_pass(units, influence) if is_coded else units.rows.sum(partial(one_pass, {}))
+    first = _coded_pass(units, influence) if is_coded else units.sum(partial(one_pass, {}), width)
     leaders = _most_influential(first)
     moves = _refit_without(units, fit, leaders)[:, : _size(fit)]
     if units.strata is not None:
@@ -318,7 +318,7 @@ def _from_influences(units: Units, fit: Fit, summary: FitSummary) -> Jackknife:
     )
     if refitted.any():
         replaced = dict(zip(leaders.ids, leaders.copies, strict=True))
-        total = total.without(leaders.weighted) or units.rows.sum(partial(one_pass, replaced)).total
+        total = total.without(leaders.weighted) or units.sum(partial(one_pass, replaced), width).total
         total += Gram.of(exact.weighted, wide)
     unsupported = None
     if first.alone.diagonal.any():
