@@ -25,6 +25,8 @@ from pcreport.writers.latex import latex_tables
 from pcreport.writers.pdf import PdfUnavailableError, pdf_bytes
 from pcreport.writers.tables import csv_bytes
 
+Figures = tuple[list[FigureJob], Callable[[], dict[str, bytes]]]
+"""The jobs, and what waits for their drawings."""
 _LIBRARIES = ("pcreport", "numpy", "scipy", "pandas", "pyarrow", "statsmodels", "matplotlib", "weasyprint")
 
 
@@ -49,15 +51,25 @@ def run_record(results: Results) -> dict[str, Any]:
     }
 
 
+def start_figures(results: Results, formats: Collection[str], start: StartDrawing) -> Figures | None:
+    if DOCUMENT_FORMATS.isdisjoint(formats):
+        return None
+    jobs = plan_figures(results, color=results.config.settings.report.style.color)
+    return jobs, start(jobs, "svg")
+
+
 def report_files(
-    results: Results, formats: Collection[str], record: dict[str, Any], start: StartDrawing
+    results: Results,
+    formats: Collection[str],
+    record: dict[str, Any],
+    figures: Figures | None,
+    start: StartDrawing,
 ) -> dict[str, bytes]:
     spreadsheets = partial(_spreadsheets, results, formats)
-    if DOCUMENT_FORMATS.isdisjoint(formats):
+    if figures is None:
         return {"model.json": model_bytes(results.model)} | spreadsheets()
     console.progress("Writing the report")
-    jobs = plan_figures(results, color=results.config.settings.report.style.color)
-    drawing = start(jobs, "svg")
+    jobs, drawing = figures
     files, content = {"model.json": model_bytes(results.model)}, author_content(results)
     document = compose(results, content, jobs, record)
     attachments = {"config.yaml": results.config.text.encode(), "model.json": files["model.json"]}

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pcreport import console
 from pcreport.analysis.results import Results
-from pcreport.analysis.stages import analyze_dataset, with_wording, without_wording
+from pcreport.analysis.stages import analyze_dataset, with_replication, with_wording, without_wording
 from pcreport.blocks.backend import single_threaded_blas
 from pcreport.config.config import Config
 from pcreport.config.formats import DEFAULT_FORMATS, parse_formats
@@ -45,7 +45,7 @@ def fit(config: ConfigLike, data: Data | None = None) -> Model:
 
 def analyze(config: ConfigLike, data: Data | None = None) -> Results:
     """The model with its intervals, scenarios, validation and findings, as DataFrames."""
-    return _analyze(compute, load_config(config), data)
+    return _completed(_numbers(compute, load_config(config), data))
 
 
 def compute(config: Config, data: Data | None) -> Results:
@@ -54,20 +54,29 @@ def compute(config: Config, data: Data | None) -> Results:
         return analyze_dataset(config, load_dataset(without_wording(config), data))
 
 
-def _analyze(compute: Compute, config: Config, data: Data | None) -> Results:
-    from pcreport.document.authoring import author_content, check_statements
-    from pcreport.document.findings import findings_table, glyph_findings
+def _numbers(compute: Compute, config: Config, data: Data | None) -> Results:
+    """All that the figures need."""
+    from pcreport.document.authoring import check_statements
 
     check_statements(config)
     data = as_pandas(data)
     with single_threaded_blas():
         results = with_wording(compute(config, data), config)
+    # Later changes to the caller's frame must not reach the results.
+    data = data.copy(deep=int(pd.__version__.split(".")[0]) < 3) if isinstance(data, pd.DataFrame) else data
+    return replace(results, data=data)
+
+
+def _completed(results: Results) -> Results:
+    from pcreport.document.authoring import author_content
+    from pcreport.document.findings import findings_table, glyph_findings
+
+    with single_threaded_blas():
+        results = with_replication(results)
     flags = [*results.flags, *author_content(results).findings, *glyph_findings(results)]
     results = replace(results, flags=tuple(sorted(flags, key=lambda flag: _SEVERITIES.index(flag.severity))))
     tables = results.tables | {"findings": findings_table(results.flags, results)}
-    # Later changes to the caller's frame must not reach the results.
-    data = data.copy(deep=int(pd.__version__.split(".")[0]) < 3) if isinstance(data, pd.DataFrame) else data
-    return replace(results, tables=tables, model=_with_letterhead(results), data=data)
+    return replace(results, tables=tables, model=_with_letterhead(results))
 
 
 def _with_letterhead(results: Results) -> Model:
@@ -108,7 +117,7 @@ def build_with(
     formats: Collection[str],
 ) -> Results:
     """A build whose two slow stages are given, so that a caller can remember their results."""
-    from pcreport.outputs import report_files, run_record
+    from pcreport.outputs import report_files, run_record, start_figures
     from pcreport.writers.docx import require_word
     from pcreport.writers.folder import claim_folder, publish, with_manifest
 
@@ -116,10 +125,12 @@ def build_with(
         require_word()
     folder, inputs = output_folder(config, out), inputs_of(config, data)
     claim_folder(folder, "build", inputs)
-    results = _analyze(compute, config, data)
+    results = _numbers(compute, config, data)
+    figures = start_figures(results, formats, start)
+    results = _completed(results)
     announce_findings(results)
     record = run_record(results)
-    publish(folder, with_manifest(report_files(results, formats, record, start), record), inputs)
+    publish(folder, with_manifest(report_files(results, formats, record, figures, start), record), inputs)
     console.say(f"Wrote {folder}")
     return results
 

@@ -89,6 +89,15 @@ def with_wording(results: Results, config: Config) -> Results:
     return replace(results, flags=find(results))
 
 
+def with_replication(results: Results) -> Results:
+    """It comes last, since the figures can be drawn while the other software loads."""
+    if results.replicate is None:
+        return results
+    tables, facts = results.replicate()
+    results = replace(results, replicate=None).adding(tables, replication=facts)
+    return replace(results, flags=find(results))
+
+
 def _analyze(config: Config, dataset: Dataset | None, beside: Executor) -> Results:
     progress("Fitting")
     fit = fit_model(config, dataset) if dataset and config.settings.pca else None
@@ -280,8 +289,7 @@ def _cross_check(results: Results, data: _Data | None, fit: Fit | None) -> Resul
         model, data.training.sample.take(slice(1_000)) if data else model.design.mean_record()
     )
     if data and fit and config.settings.report.status == "final":
-        tables, facts = crosschecks.replicate(replace(fit, model=model), data.training)
-        return results.adding(tables, replication=facts)
+        return replace(results, replicate=crosschecks.replication(replace(fit, model=model), data.training))
     if not (config.settings.given and config.settings.given.predictions):
         return results
     if data is None:

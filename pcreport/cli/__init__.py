@@ -16,6 +16,7 @@ from typing import NoReturn
 from pcreport import console
 from pcreport.cli import build, diff, handoff, init, overview, rate, review, schema, score, verify
 from pcreport.errors import ReportError
+from pcreport.shortcuts import skip_teardown
 
 _COMMANDS = (init, build, score, rate, review, overview, handoff, verify, diff, schema)
 _INTERRUPTED = 130
@@ -82,7 +83,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):  # Windows gives a redirected stream a narrow code page.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    nowhere = os.open(os.devnull, os.O_WRONLY)
+    nowhere, status = os.open(os.devnull, os.O_WRONLY), None
+    skip_teardown(lambda: status == 0)
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

@@ -11,7 +11,7 @@ from typing import Any
 
 from pcreport.config.formats import DEFAULT_FORMATS, DOCUMENT_FORMATS, FORMATS
 from pcreport.errors import InputError, ReportError
-from pcreport.shortcuts import defer_numpy_tools, skip_matplotlib_help
+from pcreport.shortcuts import defer_numpy_tools, skip_matplotlib_help, skip_third_layout
 
 AddCommand = Callable[..., argparse.ArgumentParser]
 
@@ -69,6 +69,7 @@ def _warm_up(formats: Collection[str]) -> None:
 
     skip_matplotlib_help()
     preload(formats)
+    skip_third_layout()
 
 
 def add_reading(command: argparse.ArgumentParser) -> None:

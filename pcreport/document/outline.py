@@ -13,7 +13,7 @@ _LINK = Markup('<a href="#{id}">{name}</a>')
 _FORMS = {
     "ref": _LINK,
     "see": Markup(" (") + _LINK + Markup(")"),
-    "page": Markup('<a class="with-page" href="#{id}">{name}</a>'),
+    "page": Markup("""<a class="with-page" href="#{id}" style="--to: '#{id}'">{name}</a>"""),
 }
 
 

@@ -1,8 +1,9 @@
 """Checks of the model against something else: its other form, statsmodels, and production predictions."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from pcreport.blocks.rows import Rows
 from pcreport.design.sampling import Sampling
 from pcreport.errors import ReportError
 from pcreport.fitting.fit import Fit
-from pcreport.fitting.glm import EXACT, solve
+from pcreport.fitting.glm import EXACT, Solution, solve
 from pcreport.fitting.passes import or_none, run
 from pcreport.fitting.problem import full_offset
 from pcreport.frames import Tables, stacked
@@ -33,6 +34,9 @@ class ReplicationFacts:
     sampled: int | None
     largest_difference: float | None = None
     largest_in_std_errors: float | None = None
+
+
+Replicate = Callable[[], tuple[Tables, ReplicationFacts]]
 
 
 def check_forms_agree(model: Model, block: Block) -> None:
@@ -72,8 +76,8 @@ def statsmodels_glm(model: Model, block: Block, index: "pd.Index[Any] | None" = 
     )
 
 
-def replicate(fit: Fit, sampling: Sampling) -> tuple[Tables, ReplicationFacts]:
-    """Refits the GLM on the same scores with statsmodels. On a sample, both sides are fitted on it."""
+def replication(fit: Fit, sampling: Sampling) -> Replicate:
+    """Its call refits the GLM on the same scores with statsmodels. On a sample, both sides use it."""
     assert fit.solution is not None
     model, (thinned, sampled) = fit.model, sampling.thinned(min(REPLICATION_ROWS, len(sampling.sample)))
     ours = (
@@ -81,10 +85,16 @@ def replicate(fit: Fit, sampling: Sampling) -> tuple[Tables, ReplicationFacts]:
         if sampled
         else fit.solution
     )
+    return cache(partial(_replicate, model, thinned.sample, ours, sampled))
+
+
+def _replicate(
+    model: Model, block: Block, ours: Solution | None, sampled: int | None
+) -> tuple[Tables, ReplicationFacts]:
     facts = ReplicationFacts(sampled)
     if ours is None:
         return {}, facts
-    block, terms = thinned.sample, ours.problem.terms(ours.parameters)
+    terms = ours.problem.terms(ours.parameters)
     with warnings.catch_warnings(action="ignore"):
         glm = statsmodels_glm(model, block)
         try:
