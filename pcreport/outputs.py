@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -25,8 +26,7 @@ from pcreport.writers.latex import latex_tables
 from pcreport.writers.pdf import PdfUnavailableError, pdf_bytes
 from pcreport.writers.tables import csv_bytes
 
-Figures = tuple[list[FigureJob], Callable[[], dict[str, bytes]]]
-"""The jobs, and what waits for their drawings."""
+StartTypesetting = Callable[[Document, dict[str, bytes], dict[str, bytes]], Callable[[], bytes]]
 _LIBRARIES = ("pcreport", "numpy", "scipy", "pandas", "pyarrow", "statsmodels", "matplotlib", "weasyprint")
 
 
@@ -51,35 +51,68 @@ def run_record(results: Results) -> dict[str, Any]:
     }
 
 
-def start_figures(results: Results, formats: Collection[str], start: StartDrawing) -> Figures | None:
+def _start_typesetting(*sources: Any) -> Callable[[], bytes]:
+    return aside(pdf_bytes, *sources)
+
+
+@dataclass(frozen=True)
+class Started:
+    """The slow work that a report has under way."""
+
+    jobs: list[FigureJob]
+    drawing: Callable[[], dict[str, bytes]]
+    typeset: StartTypesetting = _start_typesetting
+
+
+def start_figures(results: Results, formats: Collection[str], start: StartDrawing) -> Started | None:
     if DOCUMENT_FORMATS.isdisjoint(formats):
         return None
     jobs = plan_figures(results, color=results.config.settings.report.style.color)
-    return jobs, start(jobs, "svg")
+    return Started(jobs, start(jobs, "svg"))
+
+
+def with_pdf_started(started: Started, hoped: Results) -> Started:
+    """From results that a check has yet to confirm. That PDF is used only if its sources prove the same."""
+    document = compose(hoped, author_content(hoped), started.jobs, run_record(hoped))
+    sources = document, started.drawing(), _attachments(hoped, model_bytes(hoped.model))
+    early = _start_typesetting(*sources)
+    return replace(started, typeset=lambda *given: early if given == sources else _start_typesetting(*given))
 
 
 def report_files(
     results: Results,
     formats: Collection[str],
     record: dict[str, Any],
-    figures: Figures | None,
+    started: Started | None,
     start: StartDrawing,
 ) -> dict[str, bytes]:
-    spreadsheets = partial(_spreadsheets, results, formats)
-    if figures is None:
-        return {"model.json": model_bytes(results.model)} | spreadsheets()
+    spreadsheets, files = partial(_spreadsheets, results, formats), {"model.json": model_bytes(results.model)}
+    if started is None:
+        return files | spreadsheets()
     console.progress("Writing the report")
-    jobs, drawing = figures
-    files, content = {"model.json": model_bytes(results.model)}, author_content(results)
-    document = compose(results, content, jobs, record)
-    attachments = {"config.yaml": results.config.text.encode(), "model.json": files["model.json"]}
-    if results.config.settings.report.blind:
-        del attachments["config.yaml"]  # It names the authors.
+    jobs, content = started.jobs, author_content(results)
+    document, attachments = (
+        compose(results, content, jobs, record),
+        _attachments(results, files["model.json"]),
+    )
     if "tex" in formats:
         files |= latex_tables(compose(results, content, jobs, record, uniform=True))
     return files | document_files(
-        document, jobs, {*formats} - {"tex"}, attachments, drawing, start, spreadsheets
+        document,
+        jobs,
+        {*formats} - {"tex"},
+        attachments,
+        started.drawing,
+        start,
+        spreadsheets,
+        started.typeset,
     )
+
+
+def _attachments(results: Results, model: bytes) -> dict[str, bytes]:
+    """A blinded report goes without its config, which names the authors."""
+    config = {} if results.config.settings.report.blind else {"config.yaml": results.config.text.encode()}
+    return config | {"model.json": model}
 
 
 def _spreadsheets(results: Results, formats: Collection[str]) -> dict[str, bytes]:
@@ -101,6 +134,7 @@ def document_files(
     drawing: Callable[[], dict[str, bytes]] | None = None,
     start: StartDrawing = start_drawing,
     meanwhile: Callable[[], dict[str, bytes]] = dict,
+    typeset: StartTypesetting = _start_typesetting,
 ) -> dict[str, bytes]:
     """Any document and its figures, as report.html, report.pdf and report.docx.
 
@@ -110,7 +144,7 @@ def document_files(
     drawings = (drawing or start(jobs, "svg"))()
     files = {f"figures/{name}.svg": svg for name, svg in drawings.items()}
     pictures = start(jobs, "png") if "docx" in formats or "png" in formats else None
-    typesetting = aside(pdf_bytes, document, drawings, attachments) if "pdf" in formats else None
+    typesetting = typeset(document, drawings, attachments) if "pdf" in formats else None
     files |= meanwhile()
     if "html" in formats:
         files["report.html"] = html_bytes(document, drawings)

@@ -23,6 +23,7 @@ from pcreport.fitting.given import given_model
 from pcreport.model.file import read_model
 from pcreport.model.model import Model
 from pcreport.model.scoring import score_frame
+from pcreport.processes import has_second_core
 from pcreport.sources import as_pandas
 from pcreport.writers.drawings import StartDrawing, start_drawing
 
@@ -117,7 +118,7 @@ def build_with(
     formats: Collection[str],
 ) -> Results:
     """A build whose two slow stages are given, so that a caller can remember their results."""
-    from pcreport.outputs import report_files, run_record, start_figures
+    from pcreport.outputs import report_files, run_record, start_figures, with_pdf_started
     from pcreport.writers.docx import require_word
     from pcreport.writers.folder import claim_folder, publish, with_manifest
 
@@ -127,6 +128,8 @@ def build_with(
     claim_folder(folder, "build", inputs)
     results = _numbers(compute, config, data)
     figures = start_figures(results, formats, start)
+    if figures and "pdf" in formats and has_second_core() and results.pending and not results.pending.has_run:
+        figures = with_pdf_started(figures, _completed(with_replication(results, as_hoped=True)))
     results = _completed(results)
     announce_findings(results)
     record = run_record(results)

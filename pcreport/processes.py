@@ -148,6 +148,10 @@ def aside(function: Callable[..., T], *arguments: Any) -> Callable[[], T]:
     return pool.submit(function, *arguments).result
 
 
+def has_second_core() -> bool:
+    return _second_core.get() is not None
+
+
 def is_awaited() -> bool:
     """Whether a call waits for the second core, which should then cut its warm-up short."""
     return _is_second_core and bool(_awaited[0])

@@ -12,7 +12,7 @@ from pcreport.config.config import Config
 from pcreport.design.dataset import Data
 from pcreport.frames import Tables
 from pcreport.model.model import Model, notebook
-from pcreport.validation.crosschecks import Replicate
+from pcreport.validation.crosschecks import Replication
 
 Severity = Literal["note", "warning", "blocker"]
 
@@ -40,7 +40,7 @@ class Results:
     """The findings with their evidence; the `findings` table has them in words."""
     data: Data | None = field(default=None, compare=False)
     """What the caller passed in place of the config's data."""
-    replicate: Replicate | None = field(default=None, compare=False)
+    pending: Replication | None = field(default=None, compare=False)
     """The check by other software, until `with_replication` has run it."""
 
     def adding(self, tables: Tables | None = None, **facts: Any) -> Self:

@@ -89,12 +89,12 @@ def with_wording(results: Results, config: Config) -> Results:
     return replace(results, flags=find(results))
 
 
-def with_replication(results: Results) -> Results:
-    """It comes last, since the figures can be drawn while the other software loads."""
-    if results.replicate is None:
+def with_replication(results: Results, as_hoped: bool = False) -> Results:
+    """It comes last, so that work can go on while the other software loads. The hope is that they agree."""
+    if (pending := results.pending) is None:
         return results
-    tables, facts = results.replicate()
-    results = replace(results, replicate=None).adding(tables, replication=facts)
+    tables, facts = pending.against(pending.ours if as_hoped else pending.theirs)
+    results = replace(results, pending=None).adding(tables, replication=facts)
     return replace(results, flags=find(results))
 
 
@@ -289,7 +289,7 @@ def _cross_check(results: Results, data: _Data | None, fit: Fit | None) -> Resul
         model, data.training.sample.take(slice(1_000)) if data else model.design.mean_record()
     )
     if data and fit and config.settings.report.status == "final":
-        return replace(results, replicate=crosschecks.replication(replace(fit, model=model), data.training))
+        return replace(results, pending=crosschecks.Replication.of(replace(fit, model=model), data.training))
     if not (config.settings.given and config.settings.given.predictions):
         return results
     if data is None:

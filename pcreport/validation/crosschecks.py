@@ -1,20 +1,20 @@
 """Checks of the model against something else: its other form, statsmodels, and production predictions."""
 
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from pcreport.arrays import Array
 from pcreport.blocks.block import Block
 from pcreport.blocks.rows import Rows
 from pcreport.design.sampling import Sampling
 from pcreport.errors import ReportError
 from pcreport.fitting.fit import Fit
-from pcreport.fitting.glm import EXACT, Solution, solve
+from pcreport.fitting.glm import EXACT, solve
 from pcreport.fitting.passes import or_none, run
 from pcreport.fitting.problem import full_offset
 from pcreport.frames import Tables, stacked
@@ -34,9 +34,6 @@ class ReplicationFacts:
     sampled: int | None
     largest_difference: float | None = None
     largest_in_std_errors: float | None = None
-
-
-Replicate = Callable[[], tuple[Tables, ReplicationFacts]]
 
 
 def check_forms_agree(model: Model, block: Block) -> None:
@@ -76,40 +73,58 @@ def statsmodels_glm(model: Model, block: Block, index: "pd.Index[Any] | None" = 
     )
 
 
-def replication(fit: Fit, sampling: Sampling) -> Replicate:
-    """Its call refits the GLM on the same scores with statsmodels. On a sample, both sides use it."""
-    assert fit.solution is not None
-    model, (thinned, sampled) = fit.model, sampling.thinned(min(REPLICATION_ROWS, len(sampling.sample)))
-    ours = (
-        run(thinned.rows, or_none(solve(fit.solution.problem, model.coefficients, EXACT)))
-        if sampled
-        else fit.solution
-    )
-    return cache(partial(_replicate, model, thinned.sample, ours, sampled))
+@dataclass(frozen=True)
+class Replication:
+    """A refit of the GLM on the same scores with statsmodels. On a sample, both sides are fitted on it."""
 
+    model: Model
+    block: Block
+    ours: Array | None
+    sampled: int | None
 
-def _replicate(
-    model: Model, block: Block, ours: Solution | None, sampled: int | None
-) -> tuple[Tables, ReplicationFacts]:
-    facts = ReplicationFacts(sampled)
-    if ours is None:
-        return {}, facts
-    terms = ours.problem.terms(ours.parameters)
-    with warnings.catch_warnings(action="ignore"):
-        glm = statsmodels_glm(model, block)
-        try:
-            # Starting away from our estimate makes statsmodels find it for itself.
-            theirs = glm.fit(0.99 * terms, maxiter=200, tol=1e-11, tol_criterion="params", rtol=1e-10).params
-        except (ValueError, np.linalg.LinAlgError):
-            return {}, facts
-    assert model.uncertainty is not None
-    theirs = theirs.to_numpy()
-    gaps, errors = np.abs(theirs - terms), np.linalg.norm(model.uncertainty.fixed, axis=0)
-    in_errors = (gaps / np.maximum(errors, 1e-6 * np.abs(terms) + 1e-12)).max()
-    table = pd.DataFrame(
-        {"term": model.term_names, "estimate": terms, "replicated": theirs, "difference": theirs - terms}
-    )
-    return {"replication": table}, ReplicationFacts(sampled, float(gaps.max()), float(in_errors))
+    @classmethod
+    def of(cls, fit: Fit, sampling: Sampling) -> Self:
+        assert fit.solution is not None
+        model, (thinned, sampled) = fit.model, sampling.thinned(min(REPLICATION_ROWS, len(sampling.sample)))
+        ours = (
+            run(thinned.rows, or_none(solve(fit.solution.problem, model.coefficients, EXACT)))
+            if sampled
+            else fit.solution
+        )
+        return cls(model, thinned.sample, ours.problem.terms(ours.parameters) if ours else None, sampled)
+
+    @property
+    def has_run(self) -> bool:
+        return "theirs" in vars(self)
+
+    @cached_property
+    def theirs(self) -> Array | None:
+        if self.ours is None:
+            return None
+        with warnings.catch_warnings(action="ignore"):
+            glm = statsmodels_glm(self.model, self.block)
+            try:
+                # Starting away from our estimate makes statsmodels find it for itself.
+                fitted = glm.fit(0.99 * self.ours, maxiter=200, tol=1e-11, tol_criterion="params", rtol=1e-10)
+            except (ValueError, np.linalg.LinAlgError):
+                return None
+        return np.asarray(fitted.params) if np.isfinite(fitted.params).all() else None
+
+    def against(self, theirs: Array | None) -> tuple[Tables, ReplicationFacts]:
+        if (terms := self.ours) is None or theirs is None:
+            return {}, ReplicationFacts(self.sampled)
+        assert self.model.uncertainty is not None
+        gaps, errors = np.abs(theirs - terms), np.linalg.norm(self.model.uncertainty.fixed, axis=0)
+        in_errors = (gaps / np.maximum(errors, 1e-6 * np.abs(terms) + 1e-12)).max()
+        table = pd.DataFrame(
+            {
+                "term": self.model.term_names,
+                "estimate": terms,
+                "replicated": theirs,
+                "difference": theirs - terms,
+            }
+        )
+        return {"replication": table}, ReplicationFacts(self.sampled, float(gaps.max()), float(in_errors))
 
 
 def reconcile(rows: Rows, model: Model, column: str) -> Tables:

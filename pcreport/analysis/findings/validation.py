@@ -11,6 +11,7 @@ from pcreport.design.design import Design
 
 MATERIAL_MISCALIBRATION = 0.10
 REPLICATION_ERRORS = 1e-3
+"""The sentence model.replication has it in words."""
 STATIONARITY_LEVEL = 0.05
 
 

@@ -26,6 +26,7 @@ def terms(reader: Reader) -> Row:
         "fit": reader.measures("fit"),
         "replicated_rows": facts and facts.sampled,
         "replicated": max((abs(row["difference"] or 0) for row in replication), default=None),
+        "replication_differs": any(flag.code == "replication" for flag in reader.results.flags),
     }
 
 
