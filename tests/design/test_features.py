@@ -36,6 +36,7 @@ def test_products_are_those_of_the_centred_columns(covariates, mean, is_copied):
         (features.transposed_times(b @ x.T), b @ x.T @ x),
         (features.sandwich(w).whole(), (x.T * w) @ x),
         (features.whole.dense(), x),
+        (features.crossed(features.projected(projection), w), (scored.T * w) @ x[:, 1:4]),
         (features.projected(projection).dense(), scored),
         (features.projected(projection, with_covariates=False).dense(), scored[:, :3]),
         (block.numbers, before),

@@ -93,3 +93,14 @@ def test_bytes_ignore_the_users_matplotlib_settings_and_leave_them_alone(format)
 def test_text_that_looks_like_markup_is_not_tidied_with_the_tags():
     labels = ['style="a: b"', "0.123456", ' transform="rotate(0 1)"']
     assert set(labels) <= set(texts(render(job(labels), "svg")))
+
+
+def test_like_lines_are_one_path_and_keep_their_labels():
+    def panel(ax, palette):
+        ax.set(xticks=[], yticks=[1, 2, 3], ylim=(0, 4))
+        return ax
+
+    svg = render(FigureJob("any", [panel]), "svg")
+    strokes = [path.get("d").count("M") for path in ElementTree.fromstring(svg).iterfind(".//{*}path")]
+    assert sorted(strokes) == [1, 3]
+    assert texts(svg) == ["1", "2", "3"]

@@ -1,5 +1,7 @@
 """With every component retained, the model is an ordinary GLM on the raw inputs."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -142,6 +144,12 @@ def test_a_failed_replication_is_a_finding(monkeypatch):
     monkeypatch.setattr("pcreport.validation.crosschecks._statsmodels_family", lambda _: sm_family("gamma"))
     results = pcreport.analyze(settings("quasipoisson", top={"report": {"status": "final"}}), DATA)
     assert codes(results)["replication"] == "warning"
+
+
+def test_a_refit_that_gives_no_numbers_is_not_called_an_agreement(monkeypatch):
+    monkeypatch.setattr(sm.GLM, "fit", lambda _, start, **__: SimpleNamespace(params=start * np.nan))
+    results = pcreport.analyze(settings("poisson", top={"report": {"status": "final"}}), DATA)
+    assert "replication" not in results.tables
 
 
 _LOG_CHANCES = {

@@ -89,3 +89,20 @@ def test_on_costly_data_no_pass_only_confirms_the_estimate(monkeypatch):
         theirs = sm.GLM(frame["y"], x, sm.families.Poisson()).fit(tol=1e-13)
         assert np.abs((ours - theirs.params) / theirs.bse).max() < 1e-5
     assert spared
+
+
+def test_a_fit_stops_once_every_row_is_on_its_own_side(monkeypatch):
+    config, frame = counts(0, 200)
+    config["model"]["family"], frame["y"] = "binomial", (frame.iloc[:, :3].sum(axis=1) > 0) * 1
+    config["pca"]["components"], passes = 3, counted(monkeypatch, glm, "_step_sums")
+    with pytest.raises(pcreport.InputError, match="separate completely"):
+        pcreport.fit(config, frame)
+    assert len(passes) < 20
+
+
+def test_light_weights_are_not_taken_for_separation():
+    config, frame = counts(0, 200)
+    config["model"] |= {"family": "binomial", "weights": "w"}
+    frame = frame.assign(y=(frame["y"] > 2) * 1, w=1.0)
+    light = pcreport.fit(config, frame.assign(w=1e-4)).coefficients
+    assert light == pytest.approx(pcreport.fit(config, frame).coefficients)

@@ -84,6 +84,15 @@ def test_one_pass_is_close_to_the_jackknife(case, refits, monkeypatch):
     np.testing.assert_allclose(ours, brute_force(CASES[case], frame), rtol=0.015 if refits else 0.03)
 
 
+@pytest.mark.parametrize("case", ["logit", "clusters"])
+@pytest.mark.without("validation", "retention")
+def test_slices_of_a_block_part_no_cluster_and_lose_no_row(case, monkeypatch):
+    frame = sample(420)
+    whole = total_errors(CASES[case], frame, "influence")
+    monkeypatch.setattr("pcreport.design.units.block_rows", lambda _: 37)
+    np.testing.assert_allclose(total_errors(CASES[case], frame, "influence"), whole, rtol=1e-9)
+
+
 @pytest.mark.parametrize("scale", [True, False])
 @pytest.mark.without("validation", "retention")
 def test_one_pass_with_more_inputs_than_rows(scale):

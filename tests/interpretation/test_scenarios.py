@@ -163,3 +163,8 @@ def test_a_level_that_looks_like_a_number_is_set_as_typed(tmp_path):
     )
     moves = pcreport.analyze(tmp_path / "config.yaml", frame).moves.set_index("variable")
     assert (moves.at["group", "level"], moves.at["a", "after"]) == ("1.10", 10.5)
+
+
+def test_scenarios_keep_their_order_though_those_on_one_baseline_share_a_pass(results):
+    for table in (results.scenarios, results.moves, results.routes):
+        assert list(dict.fromkeys(table["scenario"])) == list(SCENARIOS)

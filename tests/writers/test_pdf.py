@@ -3,6 +3,7 @@ import io
 import re
 import shutil
 import subprocess
+import sys
 from functools import cache
 
 import pdfplumber
@@ -13,8 +14,10 @@ from support import INPUTS, settings, simulate
 
 import pcreport
 from pcreport.document.document import Document
+from pcreport.document.outline import Outline, reference
 from pcreport.errors import InputError
-from pcreport.writers.pdf import PdfUnavailableError, pdf_bytes
+from pcreport.shortcuts import skip_third_layout
+from pcreport.writers.pdf import PdfUnavailableError, _left_aligned, pdf_bytes
 
 MILLIMETRE = 72 / 25.4
 LARGEST_GAP = 0.25
@@ -97,6 +100,45 @@ def test_the_contents_give_true_pages_and_no_heading_is_stranded():
     for number, text in enumerate(pages, 1):
         assert f"Page {number} of {len(pages)}" in text
         assert "DRAFT" in text
+
+
+@pytest.mark.parametrize("has_shortcut", [False, True])
+def test_the_contents_follow_a_section_that_a_longer_page_reference_pushes_on(
+    pango, monkeypatch, has_shortcut
+):
+    if has_shortcut:
+        collector = sys.modules["weasyprint.css.targets"].TargetCollector
+        for name in ("cache_target_page_counters", "collect_missing_counters"):
+            monkeypatch.setattr(collector, name, getattr(collector, name))
+        skip_third_layout()
+    head, _, body = composed("given").html.partition("<body>")
+    outline, entry = Outline(), re.search(r'<li><a href="#run-record".*', body)[0]
+    outline.register("Table", "far", "")
+    # With "page 0" in it, the line fits and leaves room for the heading. With "page 11", it wraps.
+    line = '<p style="width: 147mm; line-height: 120mm; word-break: break-all; letter-spacing: 8mm">{}</p>'
+    pages = ['<p style="break-after: page">a</p>'] * 10 + [
+        '<p id="far">a</p>',
+        line.format(reference("page", "far")),
+    ]
+    last = '<h2 id="run-record">Last</h2><p>a</p><p style="line-height: 200mm">Twelve pages either way</p>'
+    body = f"<nav><ol>{entry}</ol></nav>{''.join(pages)}{last}"
+    first, *rest = texts(pdf_bytes(Document(f"{head}<body>{outline.resolve(body)}", ""), {}, {}))
+    assert ["Last" in page for page in rest].index(True) + 2 == 12
+    assert re.search(r"Run record\s+12", first)
+
+
+@pytest.mark.parametrize(("anchor", "share"), [("middle", 0.5), ("end", 1)])
+def test_a_label_stands_where_its_anchor_puts_it(pango, anchor, share):
+    font = 'font-size="9px" font-family="Source Sans Pro"'
+    label = f'<text {font} text-anchor="{anchor}" fill="#000" x="200" y="20">Größe &lt; −0.25</text>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="400" height="80">{label}</svg>'.encode()
+    assert b"text-anchor" not in _left_aligned(svg)
+    page = (
+        '<html lang="en"><style>\n@page { margin: 0 } body { margin: 0 }</style><img data-figure="a" alt="b">'
+    )
+    with pdfplumber.open(io.BytesIO(pdf_bytes(Document(page, ""), {"a": svg}, {}))) as pdf:
+        left, right = pdf.chars[0]["x0"], pdf.chars[-1]["x1"]
+    assert left + share * (right - left) == pytest.approx(200 * 72 / 96, abs=0.2)
 
 
 def test_the_pdf_is_tagged_dated_and_carries_its_sources():
