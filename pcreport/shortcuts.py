@@ -54,4 +54,5 @@ def skip_third_layout() -> None:
 
 def skip_teardown(is_done: Callable[[], bool]) -> None:
     """After the exit handlers, Python would free the objects of a thousand modules one by one."""
-    atexit.register(lambda: is_done() and os._exit(0))
+    if not atexit._ncallbacks():  # Earlier handlers run later, and would be lost.
+        atexit.register(lambda: is_done() and os._exit(0))

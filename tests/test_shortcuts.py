@@ -44,6 +44,11 @@ def test_a_pdf_that_hoped_for_agreement_is_dropped_if_statsmodels_disagrees(pang
     assert "The largest difference in any coefficient is 1.0." in text
 
 
+def test_the_exit_handlers_of_a_program_that_wraps_the_command_still_run():
+    script = "import atexit; atexit.register(print, 'last'); from pcreport import cli; cli.main()"
+    assert subprocess.check_output([sys.executable, "-c", script, "--version"]).endswith(b"last\n")
+
+
 def built_by_command(config, out, change="pass"):
     """Prints a word for each PDF. The change waits for the second process, which must come before NumPy."""
     script = f"""

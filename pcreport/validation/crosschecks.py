@@ -108,7 +108,7 @@ class Replication:
                 fitted = glm.fit(0.99 * self.ours, maxiter=200, tol=1e-11, tol_criterion="params", rtol=1e-10)
             except (ValueError, np.linalg.LinAlgError):
                 return None
-        return np.asarray(fitted.params) if np.isfinite(fitted.params).all() else None
+        return None if np.isnan(fitted.params).any() else np.asarray(fitted.params)
 
     def against(self, theirs: Array | None) -> tuple[Tables, ReplicationFacts]:
         if (terms := self.ours) is None or theirs is None:

@@ -98,7 +98,8 @@ def _left_aligned(svg: bytes) -> bytes:
 
     def moved(label: re.Match[str]) -> str:
         font, size, anchor, fill, x, rest, text = label.groups()
-        if missing_glyphs(text := html.unescape(text)):
+        text = html.unescape(text)
+        if missing_glyphs(text) or not text.isprintable() or text != " ".join(text.split()):
             return label[0]
         shift = text_width(text, float(size)) / (2 if anchor == "middle" else 1)
         return f'{font}{fill} x="{float(x) - shift:.2f}"{rest}'

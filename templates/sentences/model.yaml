@@ -51,4 +51,4 @@ replication: >-
   As a check on the arithmetic, statsmodels’ GLM fitted the same model to the same scores
   {%- if rows and rows < flow.used %}, and both programs used a seeded sample of {{ rows | counted("row") }}{% endif %}.
   {% if terms.replication_differs %}The largest difference in any coefficient is {{ terms.replicated | number(2) }}.
-  {%- else %}Every coefficient agrees to within a thousandth of its standard error.{% endif %}
+  {%- else %}Every coefficient agrees to within a thousandth of its standard error, or to rounding error.{% endif %}

@@ -133,6 +133,8 @@ def test_a_label_stands_where_its_anchor_puts_it(pango, anchor, share):
     label = f'<text {font} text-anchor="{anchor}" fill="#000" x="200" y="20">Größe &lt; −0.25</text>'
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="400" height="80">{label}</svg>'.encode()
     assert b"text-anchor" not in _left_aligned(svg)
+    for unmeasured in ("  ", "\u200b", "年"):
+        assert b"text-anchor" in _left_aligned(svg.replace(b"&lt;", unmeasured.encode()))
     page = (
         '<html lang="en"><style>\n@page { margin: 0 } body { margin: 0 }</style><img data-figure="a" alt="b">'
     )
